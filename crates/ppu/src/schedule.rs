@@ -1,0 +1,102 @@
+//! Catching up: which stage runs how far.
+
+use fearless_simd::{Simd, dispatch};
+
+use crate::background::FETCH_DOTS;
+use crate::observer::Watcher;
+use crate::state::{LAST_VBLANK_START, Pipeline};
+use crate::{Position, Ppu};
+
+pub(crate) const LINE_DOTS: u16 = 341;
+const FIRST_PIXEL_DOT: u16 = 22;
+
+/// A set of stages. Earlier lines are always finished by all of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stages(u8);
+
+impl Stages {
+    pub const NONE: Self = Self(0);
+    /// Sprite evaluation and sprite fetch.
+    pub const SPRITES: Self = Self(1);
+    pub const FETCH: Self = Self(2);
+    pub const OUTPUT: Self = Self(4);
+    pub const PICTURE: Self = Self(Self::FETCH.0 | Self::OUTPUT.0);
+    pub const ALL: Self = Self(Self::SPRITES.0 | Self::PICTURE.0);
+
+    #[inline(always)]
+    fn any(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// How many dots of the line have begun. Dots 323 and 327 last 6 clocks.
+#[inline(always)]
+fn dots_begun(clock: u16) -> u16 {
+    let stretch = 2 * (u16::from(clock > 1292) + u16::from(clock > 1310));
+    ((clock - stretch) / 4 + 1).min(LINE_DOTS)
+}
+
+impl Ppu {
+    /// Runs `stages` up to `at`. A position that has been passed does nothing.
+    #[inline(always)]
+    pub(crate) fn sync(&mut self, at: Position, stages: Stages, watcher: Watcher<'_>) {
+        let beam = &self.state.beam;
+        let in_hblank = at.line == beam.line && beam.pixels == 256 && !stages.any(Stages::SPRITES);
+        if !(beam.vblank || in_hblank) {
+            self.catch_up(at, stages, watcher);
+        }
+    }
+
+    #[inline(never)]
+    fn catch_up(&mut self, at: Position, stages: Stages, watcher: Watcher<'_>) {
+        dispatch!(self.level, simd => self.run_lines(simd, at, stages, watcher));
+    }
+
+    #[inline(always)]
+    fn run_lines<S: Simd>(&mut self, simd: S, at: Position, stages: Stages, mut watcher: Watcher<'_>) {
+        while self.state.beam.line <= at.line.min(LAST_VBLANK_START - 1) {
+            let line = self.state.beam.line;
+            let whole = line < at.line;
+            let (dots, stages) = if whole { (LINE_DOTS, Stages::ALL) } else { (dots_begun(at.clock), stages) };
+            if stages.any(Stages::SPRITES) {
+                self.state.run_sprites(simd, dots, &mut self.sprite_rows);
+            }
+            if stages.any(Stages::PICTURE) && self.state.beam.pixels < 256 {
+                self.run_picture(simd, dots, stages, &mut watcher);
+            }
+            if !whole {
+                break;
+            }
+            self.state.start_line(line + 1);
+        }
+    }
+
+    #[inline(always)]
+    fn run_picture<S: Simd>(&mut self, simd: S, dots: u16, stages: Stages, watcher: &mut Watcher<'_>) {
+        let beam = self.state.beam;
+        let pixels = dots.saturating_sub(FIRST_PIXEL_DOT).min(256);
+        let ends_line = pixels == 256;
+        let shows = pixels > beam.pixels && (ends_line || stages.any(Stages::OUTPUT));
+        if !shows && !stages.any(Stages::FETCH) {
+            return;
+        }
+        // Until the line ends, a write may still turn any layer on.
+        let [main, sub] = self.state.registers.screen_layers;
+        let layers = if ends_line { main | sub } else { 0x1F };
+        let fetch_dots = dots.min(FETCH_DOTS).max(beam.fetch_dots);
+        if self.drawing || !ends_line {
+            self.state.fetch_backgrounds(beam.fetch_dots..fetch_dots, layers);
+            if shows {
+                self.show(simd, usize::from(beam.pixels)..usize::from(pixels), layers, watcher);
+            }
+        }
+        self.state.beam.fetch_dots = fetch_dots;
+        if shows {
+            self.state.beam.pixels = pixels;
+        }
+        if ends_line {
+            self.state.pipeline = Pipeline::default();
+            self.state.mosaic.end_line();
+        }
+    }
+}
