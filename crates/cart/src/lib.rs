@@ -1,0 +1,14 @@
+//! SNES cartridges: recognising an image, and the board that wires it to the console's bus.
+#![forbid(unsafe_code)]
+
+mod board;
+mod cartridge;
+mod header;
+mod reset_code;
+mod rom;
+mod titles;
+
+pub use board::{Location, Mapping, mirror};
+pub use cartridge::{Cartridge, CartridgeState};
+pub use header::{Chip, Header};
+pub use rom::{MAX_ROM_SIZE, Rom, RomError, RomWarning};
