@@ -72,8 +72,7 @@ impl Mapping {
                 return Location::Ram(((bank & 0x0F) << 15 | offset & 0x7FFF) % ram_size);
             }
         }
-        // A LoROM board with no RAM has no decoder either, so its ROM ignores A15 outside the system banks.
-        let selected = upper_half || !system_bank && (self.is_hirom() || ram_size == 0);
+        let selected = upper_half || !system_bank && self.is_hirom();
         let empty_slot = self == Self::SlottedLoRom && !system_bank;
         if selected && !empty_slot {
             Location::Rom(mirror(self.rom_offset(bank, offset), rom_size))

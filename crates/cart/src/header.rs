@@ -145,8 +145,8 @@ impl<'a> Candidate<'a> {
     /// Whether the fields agree too well for chance. Pictures often hold $FFFF beside $0000, so that pair proves nothing.
     pub fn is_credible(&self) -> bool {
         let real_checksum = self.checksum_pair_agrees() && !matches!(self.word(0xFFDE), 0 | 0xFFFF);
-        let laid_out = self.map_byte_fits() && self.sizes_are_sane();
-        laid_out && self.title_is_text() || real_checksum && self.sizes_are_sane() && self.title_is_text()
+        let signs = [real_checksum, self.map_byte_fits(), self.title_is_text()];
+        self.sizes_are_sane() && signs.into_iter().filter(|&holds| holds).count() >= 2
     }
 
     /// How much speaks for this board, or `None` if the image is no ROM on it.

@@ -16,7 +16,10 @@ pub(crate) fn evidence(reset: u16, read: impl Fn(u32) -> Option<u8>) -> u32 {
     let mut narrow = 0x30;
     // Points count twice until the first instruction that start-up code has no use for.
     let mut weight = 2;
-    for _ in 0..INSTRUCTIONS {
+    let mut visited = Vec::with_capacity(INSTRUCTIONS);
+    // A loop would earn the same points again.
+    while visited.len() < INSTRUCTIONS && !visited.contains(&at) {
+        visited.push(at);
         let Some(opcode) = read(at) else { break };
         let [low, high, bank] = [1, 2, 3].map(|index| read(at + index).unwrap_or(0));
         let word = u32::from(u16::from_le_bytes([low, high]));
@@ -41,10 +44,6 @@ pub(crate) fn evidence(reset: u16, read: impl Fn(u32) -> Option<u8>) -> u32 {
             _ => weight = 1,
         }
         points += earned * weight;
-        // A short loop would earn the same points again.
-        if next <= at && at - next < 0x80 {
-            break;
-        }
         (at, previous) = (next & 0xFF_FFFF, opcode);
     }
     points

@@ -50,6 +50,13 @@ pub trait Bus {
         self.idle(address, pins);
     }
 
+    /// The second cycle of WDM. The SingleStepTests vectors select no memory in it, but on a SNES it lasts as long as
+    /// a fetch (byuu's test_hdmatiming), so the choice is the bus's.
+    #[inline(always)]
+    fn reserved_operand(&mut self, address: u32, pins: Pins) {
+        self.idle(address, pins);
+    }
+
     /// An internal cycle of WAI. Returns whether an NMI, or an IRQ whether masked or not, was there as it began.
     #[inline(always)]
     fn wait(&mut self, address: u32, pins: Pins) -> bool {

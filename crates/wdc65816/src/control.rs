@@ -186,7 +186,7 @@ impl<B: Bus> Exec<'_, B> {
 
     #[inline(always)]
     pub fn wdm(&mut self) {
-        self.idle();
+        self.bus.reserved_operand(self.cpu.program_address(), self.pins(Access::Internal));
         self.cpu.pc = self.cpu.pc.wrapping_add(1);
     }
 

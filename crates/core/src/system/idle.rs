@@ -1,0 +1,122 @@
+//! Skips the time in which the CPU provably does nothing.
+//!
+//! A pass of a loop is idle if it ends with the registers and open bus that it began with, changed no memory, and read
+//! only values whose next change is known. Every pass until that change, or the next event, is then the same.
+
+use supercycle_wdc65816::{Cpu, Run};
+
+use super::System;
+use super::bus::{Budget, IDLE_CLOCKS};
+use crate::Observer;
+
+/// The start of the pass that is being watched.
+#[derive(Clone, Copy, PartialEq)]
+struct PassStart {
+    cpu: Cpu,
+    open_bus: u8,
+}
+
+#[derive(Default)]
+pub struct LoopWatch {
+    /// PC, A, X and Y at the last jump back: a cheap first test.
+    signature: u64,
+    /// Not 0 if anything has changed since then.
+    disturbed: u8,
+    watching: bool,
+    start: Option<PassStart>,
+    /// When the pass began, moved later by each refresh in it.
+    start_time: u64,
+    /// When the first of the values that it read changes.
+    stable_until: u64,
+    /// What it read from each APU port.
+    apu_ports: [Option<u8>; 4],
+}
+
+impl LoopWatch {
+    #[inline(always)]
+    pub fn disturb(&mut self) {
+        self.disturbed = 1;
+    }
+
+    #[inline(always)]
+    pub fn wrote(&mut self, old: u8, new: u8) {
+        self.disturbed |= old ^ new;
+    }
+
+    #[inline(always)]
+    pub fn refreshed(&mut self, clocks: u64) {
+        self.start_time += clocks;
+    }
+
+    #[inline(always)]
+    pub fn read_until(&mut self, change: u64) {
+        self.stable_until = self.stable_until.min(change);
+    }
+
+    #[inline(always)]
+    pub fn read_apu_port(&mut self, port: u8, value: u8) {
+        let earlier = self.apu_ports[usize::from(port)].replace(value);
+        self.wrote(earlier.unwrap_or(value), value);
+    }
+
+    /// Whether the pass that has just ended is worth a closer look.
+    #[inline(always)]
+    pub fn may_repeat(&mut self, cpu: &Cpu) -> bool {
+        let signature = u64::from(cpu.pc) | u64::from(cpu.a) << 16 | u64::from(cpu.x) << 32 | u64::from(cpu.y) << 48;
+        if signature == self.signature && self.disturbed == 0 {
+            return true;
+        }
+        (self.signature, self.disturbed, self.watching) = (signature, 0, false);
+        false
+    }
+}
+
+impl System {
+    /// At the end of a pass: skips as many more as is safe if it was idle, and watches the next.
+    #[inline(never)]
+    pub(super) fn skip_passes<O: Observer>(&mut self, left: Budget, cpu: Cpu, observer: &mut O) -> Budget {
+        self.settle(left);
+        let start = Some(PassStart { cpu, open_bus: self.state.open_bus });
+        if self.watch.watching && self.watch.start == start && !left.is_none() {
+            let limit = self.quiet_until().min(self.watch.stable_until);
+            let limit = self.apu_ports_stable_until(limit, observer);
+            self.skip(self.state.beam.now - self.watch.start_time, limit, observer);
+        }
+        let watch = &mut self.watch;
+        (watch.watching, watch.start, watch.start_time) = (true, start, self.state.beam.now);
+        (watch.stable_until, watch.apu_ports) = (u64::MAX, [None; 4]);
+        self.grant_budget::<O>()
+    }
+
+    /// While the CPU only polls the APU's ports, the APU may run ahead to find their next change.
+    fn apu_ports_stable_until(&mut self, limit: u64, observer: &mut impl Observer) -> u64 {
+        let (now, seen) = (self.state.beam.now, self.watch.apu_ports);
+        if seen == [None; 4] || limit <= now {
+            return limit;
+        }
+        let unchanged = |(port, value): (u8, Option<u8>)| {
+            value.is_none_or(|value| value == self.apu.read_port(now, port, observer))
+        };
+        if (0..).zip(seen).all(unchanged) { self.apu.ports_stable_until(limit, observer) } else { now }
+    }
+
+    /// Skips the cycles of a halted CPU up to the next event that concerns it.
+    pub(super) fn skip_halt(&mut self, run: Run, observer: &mut impl Observer) {
+        let asleep = match run {
+            Run::Waiting => !self.state.interrupts.wake() && !self.needs_every_cycle(),
+            Run::Stopped => !self.needs_every_cycle(),
+            Run::Running | Run::Waking => false,
+        };
+        if asleep {
+            self.skip(IDLE_CLOCKS.into(), self.quiet_until(), observer);
+        }
+    }
+
+    /// Lets as many whole periods pass as end before `limit`.
+    fn skip(&mut self, period: u64, limit: u64, observer: &mut impl Observer) {
+        if !self.state.math.busy() {
+            let clocks = self.clocks_before(limit);
+            self.advance(clocks - clocks % period, observer);
+        }
+    }
+}
