@@ -7,9 +7,6 @@ use supercycle_ppu::Position;
 /// Master clocks in an ordinary line.
 pub const LINE: u64 = 1364;
 
-/// The line on which the interlace setting fixes the length of the frame.
-const INTERLACE_LATCH_LINE: u16 = 128;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Beam {
     pub region: Region,
@@ -21,7 +18,8 @@ pub struct Beam {
     pub line_length: u16,
     pub previous_line_length: u16,
     pub field: bool,
-    pub interlace: bool,
+    /// The last line of the frame before.
+    pub previous_last_line: u16,
     /// The line on which vblank began, while it lasts.
     pub vblank_since: Option<u16>,
 }
@@ -50,7 +48,7 @@ impl Beam {
             line_length: LINE as u16,
             previous_line_length: LINE as u16,
             field: false,
-            interlace: false,
+            previous_last_line: region.lines() - 1,
             vblank_since: None,
         }
     }
@@ -90,15 +88,14 @@ impl Beam {
         self.line_start = self.now;
         self.previous_line_length = self.line_length;
         self.line += 1;
-        if self.line == INTERLACE_LATCH_LINE {
-            self.interlace = interlace;
-        }
-        self.line_length = match (self.line, self.region, self.interlace, self.field) {
+        let extra_line = interlace && !self.field;
+        self.line_length = match (self.line, self.region, interlace, self.field) {
             (240, Region::Ntsc, false, true) => LINE - 4,
             (311, Region::Pal, true, true) => LINE + 4,
             _ => LINE,
         } as u16;
-        if self.line >= self.region.lines() + u16::from(self.interlace && !self.field) {
+        if self.line >= self.region.lines() + u16::from(extra_line) {
+            self.previous_last_line = self.line - 1;
             (self.line, self.field, self.vblank_since) = (0, !self.field, None);
             NewLine::Frame
         } else if !self.in_vblank() && self.line >= vblank_line(overscan) {

@@ -43,8 +43,7 @@ fn counters(beam: &Beam, h: u16) -> (u16, u16) {
     if h >= LINE_TICK {
         return (h.saturating_sub(COUNT_FROM) / TICK, beam.line);
     }
-    let last_line = beam.region.lines() - u16::from(!(beam.interlace && beam.field));
-    let before = if h >= 2 { 0 } else { last_line };
+    let before = if h >= 2 { 0 } else { beam.previous_last_line };
     ((beam.previous_line_length + h - COUNT_FROM) / TICK, beam.line.checked_sub(1).unwrap_or(before))
 }
 
