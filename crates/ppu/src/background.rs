@@ -7,32 +7,45 @@ use serde::{Deserialize, Serialize};
 use crate::registers::Registers;
 use crate::state::{PpuState, Vram, vram_word};
 
-const COLUMNS: usize = 33;
+pub(crate) const COLUMNS: usize = 33;
 pub(crate) const FETCH_DOTS: u16 = 8 * COLUMNS as u16;
 /// The columns, rounded up to whole vectors.
-const LANES: usize = 40;
+const LANES: usize = 48;
 
 /// A word for each column. The nesting lets serde derive it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Columns([[u16; 8]; LANES / 8]);
+#[repr(align(32))]
+pub(crate) struct Columns([[u16; 16]; LANES / 16]);
 
 impl Columns {
+    const EMPTY: Self = Self([[0; _]; _]);
+
     #[inline(always)]
     pub fn words(&self) -> &[u16] {
         self.0.as_flattened()
     }
 
     #[inline(always)]
-    fn words_mut(&mut self) -> &mut [u16] {
+    pub fn words_mut(&mut self) -> &mut [u16] {
         self.0.as_flattened_mut()
     }
 
+    /// Calls `word` for every lane, in a loop that vectorises.
     #[inline(always)]
-    fn take(&mut self, source: &[u16; LANES], columns: &Range<usize>) {
-        if *columns == (0..COLUMNS) {
-            self.words_mut()[..COLUMNS].copy_from_slice(&source[..COLUMNS]);
-        } else {
-            self.words_mut()[columns.clone()].copy_from_slice(&source[columns.clone()]);
+    fn from_fn(word: impl Fn(usize) -> u16) -> Self {
+        let mut columns = Self::EMPTY;
+        for (lane, place) in columns.words_mut().iter_mut().enumerate() {
+            *place = word(lane);
+        }
+        columns
+    }
+
+    #[inline(always)]
+    fn take(&mut self, source: &Self, columns: &Range<usize>) {
+        let (start, count) = (columns.start as u16, columns.len() as u16);
+        for (lane, place) in self.words_mut().iter_mut().enumerate() {
+            let (old, new) = (*place, source.words()[lane]);
+            *place = if (lane as u16).wrapping_sub(start) < count { new } else { old };
         }
     }
 }
@@ -46,6 +59,17 @@ pub(crate) struct Fetched {
     pub addresses: [Columns; 4],
     /// Two planes of pixels a word, by the dot of the column in which they are read, from dot 2 on.
     pub tiles: [Columns; 6],
+}
+
+impl Fetched {
+    pub const EMPTY: Self =
+        Self { entries: [Columns::EMPTY; _], addresses: [Columns::EMPTY; _], tiles: [Columns::EMPTY; _] };
+
+    /// A background's map entries and tile words.
+    #[inline(always)]
+    pub fn line(&self, mode: usize, background: usize) -> (&Columns, &[Columns]) {
+        (&self.entries[background], &self.tiles[first_tile_word(mode, background)..])
+    }
 }
 
 /// For each mode and background, the dot of a column that reads its map entry and the dot that reads its first
@@ -67,7 +91,7 @@ const SLOTS: [[(u8, u8); 4]; 8] = {
 
 /// Where a background's tile words start in [`Fetched::tiles`].
 #[inline(always)]
-pub(crate) fn first_tile_word(mode: usize, background: usize) -> usize {
+fn first_tile_word(mode: usize, background: usize) -> usize {
     usize::from(SLOTS[mode][background].1) - 2
 }
 
@@ -80,7 +104,7 @@ fn columns_of(dots: &Range<u16>, slot: usize) -> Range<usize> {
 
 /// How one background's map and tiles are laid out. `column` counts 8 dots and `y` counts pixels.
 #[derive(Clone, Copy)]
-struct Layout {
+pub(crate) struct Layout {
     map: u16,
     tile_base: u16,
     /// Log 2 of the words in a tile.
@@ -95,7 +119,7 @@ struct Layout {
 
 impl Layout {
     #[inline(always)]
-    fn new(registers: &Registers, background: usize) -> Self {
+    pub fn new(registers: &Registers, background: usize) -> Self {
         let (large, hires) = (registers.large_tiles(background), registers.hires_tiles());
         Self {
             map: registers.backgrounds[background].map.into(),
@@ -117,27 +141,40 @@ impl Layout {
 
     /// The entries of consecutive columns.
     #[inline(always)]
-    fn entries(self, vram: &Vram, first_column: u16, y: u16) -> [u16; LANES] {
+    pub fn entries(self, vram: &Vram, first_column: u16, y: u16) -> Columns {
         // The line starts in one row of 32 entries and ends in the next screen's.
-        let mut rows = [0; 32 + LANES];
-        for screen in 0..2 {
-            let address = self.entry_address(first_column + (screen << (5 + self.wide)), y) & !31;
-            let row = &vram.as_chunks().0[usize::from(address)..][..32];
-            for (entry, bytes) in rows[usize::from(screen) * 32..].iter_mut().zip(row) {
-                *entry = u16::from_le_bytes(*bytes);
-            }
+        let mut rows = [[0; 64]; 3];
+        for (screen, row) in (0..2).zip(&mut rows) {
+            let address = self.entry_address(first_column + (screen << (5 + self.wide)), y);
+            *row = vram.as_chunks().0[usize::from(address / 32)];
         }
-        let rows = &rows[usize::from(first_column >> self.wide & 31)..][..LANES];
-        let mut entries = [0; LANES];
+        let rows = &rows.as_flattened().as_chunks().0[usize::from(first_column >> self.wide & 31)..][..LANES];
+        let entry = |index: usize| u16::from_le_bytes(rows[index]);
         if self.wide == 0 {
-            entries.copy_from_slice(rows);
-        } else {
-            let odd = usize::from(first_column & 1);
-            for (index, pair) in entries.as_chunks_mut().0.iter_mut().enumerate() {
-                *pair = [rows[index], rows[index + odd]];
-            }
+            return Columns::from_fn(entry);
+        }
+        let (mut entries, odd) = (Columns::EMPTY, usize::from(first_column & 1));
+        for (index, pair) in entries.words_mut().as_chunks_mut().0.iter_mut().enumerate() {
+            *pair = [entry(index), entry(index + odd)];
         }
         entries
+    }
+
+    /// The address of line `y` of the tile in each of consecutive columns.
+    #[inline(always)]
+    pub fn row_addresses(self, entries: &Columns, first_column: u16, y: u16) -> Columns {
+        Columns::from_fn(|lane| self.row_address(entries.words()[lane], first_column + lane as u16, y))
+    }
+
+    /// In modes 5 and 6, the right half of a column is the next tile or, when flipped, the one before.
+    #[inline(always)]
+    pub fn right_addresses(self, entries: &Columns, left: &Columns) -> Columns {
+        let tiles_mask = ((0x400u32 << self.tile_shift) - 1) as u16;
+        Columns::from_fn(|lane| {
+            let step = if entries.words()[lane] & 0x4000 == 0 { 1 } else { u16::MAX } << self.tile_shift;
+            let offset = left.words()[lane].wrapping_sub(self.tile_base).wrapping_add(step) & tiles_mask;
+            offset.wrapping_add(self.tile_base)
+        })
     }
 
     #[inline(always)]
@@ -150,18 +187,14 @@ impl Layout {
 }
 
 impl PpuState {
-    /// Runs the fetch over `dots`, for the backgrounds in `layers`.
+    /// Runs the fetch over `dots`, given a bit for each background. The screen is on, in mode 0 to 6.
     #[inline(always)]
-    pub(crate) fn fetch_backgrounds(&mut self, dots: Range<u16>, layers: u8) {
+    pub(crate) fn fetch_backgrounds(&mut self, dots: Range<u16>, mut backgrounds: u8) {
         let mode = self.registers.mode();
-        if dots.is_empty() || mode == 7 || self.registers.forced_blank() {
-            return;
-        }
-        let offset_per_tile = matches!(mode, 2 | 4 | 6);
+        let offset_per_tile = self.registers.offset_per_tile();
         if offset_per_tile {
             self.fetch_offsets(&dots);
         }
-        let mut backgrounds = layers & self.registers.existing_backgrounds();
         while backgrounds != 0 {
             let background = backgrounds.trailing_zeros() as usize % 4;
             backgrounds &= backgrounds - 1;
@@ -197,91 +230,82 @@ impl PpuState {
         }
     }
 
+    /// The column and line of a background's map at the left edge of the screen.
+    #[inline(always)]
+    pub(crate) fn background_origin(&self, background: usize) -> (u16, u16) {
+        let [x, y] = self.registers.backgrounds[background].scroll;
+        (x >> 3 & 0x7F, (y & 0x3FF) + self.background_line(background))
+    }
+
     #[inline(always)]
     fn fetch_map(&mut self, background: usize, layout: Layout, columns: Range<usize>, offset_per_tile: bool) {
-        let line = self.background_line(background);
-        let [x, y] = self.registers.backgrounds[background].scroll;
-        let (first_column, y) = (x >> 3 & 0x7F, y & 0x3FF);
-        let (mut entries, mut addresses) = ([0; LANES], [0; LANES]);
-        if offset_per_tile {
-            let (sources, rows) = self.offset_positions(background, first_column, y, line);
-            for lane in 0..LANES {
-                addresses[lane] = layout.entry_address(sources[lane], rows[lane]);
-            }
-            for column in columns.clone() {
-                entries[column] = vram_word(&self.vram, addresses[column]);
-            }
-            for lane in 0..LANES {
-                addresses[lane] = layout.row_address(entries[lane], sources[lane], rows[lane]);
-            }
+        let (entries, addresses) = if offset_per_tile {
+            let (sources, lines) = self.offset_positions(background);
+            let (sources, lines) = (sources.words(), lines.words());
+            let mut entries = Columns::EMPTY;
+            let places = Columns::from_fn(|lane| layout.entry_address(sources[lane], lines[lane]));
+            gather(&self.vram, &places, 0, &mut entries, columns.clone());
+            (entries, Columns::from_fn(|lane| layout.row_address(entries.words()[lane], sources[lane], lines[lane])))
         } else {
-            entries = layout.entries(&self.vram, first_column, line + y);
-            for lane in 0..LANES {
-                addresses[lane] = layout.row_address(entries[lane], first_column + lane as u16, line + y);
-            }
-        }
+            let (first_column, y) = self.background_origin(background);
+            let entries = layout.entries(&self.vram, first_column, y);
+            (entries, layout.row_addresses(&entries, first_column, y))
+        };
         self.pipeline.fetched.entries[background].take(&entries, &columns);
         self.pipeline.fetched.addresses[background].take(&addresses, &columns);
     }
 
     /// The map column and line that each column shows under offset-per-tile. The first column takes no offset.
     #[inline(always)]
-    fn offset_positions(&self, background: usize, column: u16, y: u16, line: u16) -> ([u16; LANES], [u16; LANES]) {
+    fn offset_positions(&self, background: usize) -> (Columns, Columns) {
+        let ((first_column, y), line) = (self.background_origin(background), self.background_line(background));
         let [.., across, down] = &self.pipeline.fetched.entries;
         let enable = 0x2000 << (background % 2);
         // Mode 4's one entry says in bit 15 which way it applies.
-        let (down, direction) = if self.registers.mode() == 4 { (across, 0x8000) } else { (down, 0) };
+        let (down, tested) = if self.registers.mode() == 4 { (across, enable | 0x8000) } else { (down, enable) };
         // In Mode 6 a horizontal offset counts half pixels.
         let column_shift = 3 + u16::from(self.registers.hires_tiles());
         let (mut horizontal, mut vertical) = ([0; LANES], [0; LANES]);
         horizontal[1..].copy_from_slice(&across.words()[..LANES - 1]);
         vertical[1..].copy_from_slice(&down.words()[..LANES - 1]);
-        let tested = enable | direction;
-        for lane in 0..LANES {
-            let (across, down) = (horizontal[lane], vertical[lane]);
-            let column = if across & tested == enable { (across & 0x3FF) >> column_shift } else { column };
-            horizontal[lane] = column + lane as u16;
-            vertical[lane] = line + if down & tested == tested { down & 0x3FF } else { y };
-        }
-        (horizontal, vertical)
+        let columns = Columns::from_fn(|lane| {
+            let offset = horizontal[lane];
+            lane as u16 + if offset & tested == enable { (offset & 0x3FF) >> column_shift } else { first_column }
+        });
+        let lines = Columns::from_fn(|lane| {
+            let offset = vertical[lane];
+            if offset & tested == tested { line + (offset & 0x3FF) } else { y }
+        });
+        (columns, lines)
     }
 
+    /// Reads the words of a tile row, which lie 8 apart, on consecutive dots.
     #[inline(always)]
     fn fetch_tiles(&mut self, background: usize, layout: Layout, dots: &Range<u16>) {
-        let vram: &Vram = &self.vram;
         let Fetched { entries, addresses, tiles } = &mut self.pipeline.fetched;
         let first = first_tile_word(self.registers.mode(), background);
         let words = usize::from(self.registers.depth(background) / 2);
-        let mut addresses = &addresses[background];
-        let right_addresses;
-        gather(vram, addresses, &mut tiles[first..first + words], first + 2, dots);
-        if self.registers.hires_tiles() {
-            // The right half of the column is the next tile or, when flipped, the one before.
-            let mut right = *addresses;
-            let tiles_mask = ((0x400u32 << layout.tile_shift) - 1) as u16;
-            for (address, entry) in right.words_mut().iter_mut().zip(entries[background].words()) {
-                let step = if entry & 0x4000 == 0 { 1 } else { u16::MAX } << layout.tile_shift;
-                let offset = address.wrapping_sub(layout.tile_base).wrapping_add(step) & tiles_mask;
-                *address = offset.wrapping_add(layout.tile_base);
+        let mut addresses = addresses[background];
+        for word in 0..words << usize::from(self.registers.hires_tiles()) {
+            if word == words {
+                addresses = layout.right_addresses(&entries[background], &addresses);
             }
-            right_addresses = right;
-            addresses = &right_addresses;
-            gather(vram, addresses, &mut tiles[first + words..first + 2 * words], first + words + 2, dots);
+            let offset = 8 * (word & (words - 1)) as u16;
+            gather(&self.vram, &addresses, offset, &mut tiles[first + word], columns_of(dots, first + word + 2));
         }
     }
 }
 
-/// Reads the words of a tile row, which lie 8 apart, on consecutive dots from `slot` on.
 #[inline(always)]
-fn gather(vram: &Vram, addresses: &Columns, tiles: &mut [Columns], slot: usize, dots: &Range<u16>) {
-    let addresses = addresses.words();
-    for (word, tile) in tiles.iter_mut().enumerate() {
-        let read = |column: usize| vram_word(vram, addresses[column] | (8 * word) as u16);
-        let tile = tile.words_mut();
-        match columns_of(dots, slot + word) {
-            // A constant length unrolls.
-            Range { start: 0, end: COLUMNS } => (0..COLUMNS).for_each(|column| tile[column] = read(column)),
-            columns => columns.for_each(|column| tile[column] = read(column)),
-        }
-    }
+fn gather(vram: &Vram, addresses: &Columns, offset: u16, words: &mut Columns, columns: Range<usize>) {
+    let addresses = Columns::from_fn(|lane| (addresses.words()[lane] | offset) << 1);
+    read_words(vram, &addresses, words, columns);
+}
+
+/// Kept apart from the vector code, whose instruction sets tempt the compiler into slow gathers.
+#[inline(never)]
+fn read_words(vram: &Vram, byte_addresses: &Columns, words: &mut Columns, columns: Range<usize>) {
+    let read = |column: usize| words.words_mut()[column] = vram_word(vram, byte_addresses.words()[column] / 2);
+    // A constant length unrolls.
+    if columns == (0..COLUMNS) { (0..COLUMNS).for_each(read) } else { columns.for_each(read) }
 }

@@ -2,6 +2,24 @@
 
 use fearless_simd::{Simd, prelude::*, u8x32, u64x4};
 
+/// Runs `$work` in a function of its own, compiled for the same vector instructions. In one huge function the
+/// stages would compete for registers.
+macro_rules! apart {
+    ($simd:expr, $work:expr) => {
+        $crate::bits::call_apart(
+            $simd,
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use apart;
+
+#[inline(never)]
+pub(crate) fn call_apart<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
+}
+
 /// A line of bits in a vector register.
 pub(crate) type Plane<S> = u64x4<S>;
 
@@ -69,14 +87,33 @@ pub(crate) fn between<S: Simd>(simd: S, start: usize, end: usize) -> Plane<S> {
     from(simd, start) & !from(simd, end)
 }
 
-/// Indexed by horizontal flip and a byte of a tile, whose top bit is its leftmost pixel: the byte in line order.
-pub(crate) static IN_LINE_ORDER: [[u8; 256]; 2] = {
-    let mut table = [[0; 256]; 2];
-    let mut byte = 0;
-    while byte < 256 {
-        table[0][byte] = (byte as u8).reverse_bits();
-        table[1][byte] = byte as u8;
-        byte += 1;
+/// Like [`STEPS`], for 8 ones among zeros.
+static PULSES: [[u8; 128]; 8] = {
+    let mut pulses = [[0; 128]; 8];
+    let mut bit = 0;
+    while bit < 8 {
+        [pulses[bit][62], pulses[bit][63]] = (0xFFu16 << bit).to_le_bytes();
+        bit += 1;
+    }
+    pulses
+};
+
+/// The 8 pixels before `end`, for `end` up to 511.
+#[inline(always)]
+pub(crate) fn eight_before<S: Simd>(simd: S, end: usize) -> Plane<S> {
+    u8x32::from_slice(simd, &PULSES[end % 8][63 - end / 8 % 64..][..32]).bitcast()
+}
+
+/// A byte of a tile has its leftmost pixel in the top bit. This puts it in line order, given its horizontal flip,
+/// and rotates it left by the second index.
+pub(crate) static IN_LINE_ORDER: [[[u8; 256]; 8]; 2] = {
+    let mut table = [[[0; 256]; 8]; 2];
+    let mut index = 0;
+    while index < 8 * 256 {
+        let (rotation, byte) = (index / 256, index % 256);
+        table[0][rotation][byte] = (byte as u8).reverse_bits().rotate_left(rotation as u32);
+        table[1][rotation][byte] = (byte as u8).rotate_left(rotation as u32);
+        index += 1;
     }
     table
 };

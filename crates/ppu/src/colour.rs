@@ -191,7 +191,7 @@ impl Mixer {
     }
 
     #[inline(always)]
-    pub fn dims(self) -> bool {
+    fn dims(self) -> bool {
         self.scale != Self::FULL
     }
 

@@ -2,9 +2,9 @@
 
 use fearless_simd::{Simd, prelude::*, u8x32, u16x16};
 
-use crate::background::{Columns, first_tile_word};
+use crate::background::Columns;
 use crate::bits::{Bits, IN_LINE_ORDER, Plane, any, filled};
-use crate::state::PpuState;
+use crate::registers::Registers;
 
 /// The layers are BG1 to BG4, then this.
 pub(crate) const SPRITES: usize = 4;
@@ -52,37 +52,28 @@ impl<S: Simd> ByColumn<S> {
         [Self { first: low, last: last_low }, Self { first: high, last: last_high }]
     }
 
-    /// All ones in the columns that have `bit` set.
-    #[inline(always)]
-    fn spread(self, simd: S, bit: u8) -> Self {
-        let first = (self.first & bit).simd_eq(bit).select(u8x32::splat(simd, 0xFF), u8x32::splat(simd, 0));
-        Self { first, last: if self.last & bit == 0 { 0 } else { 0xFF } }
-    }
-
     /// Puts tile bytes in line order, given the high bytes of their map entries.
     #[inline(always)]
     fn flipped(self, attributes: Self) -> Self {
         let first = (attributes.first & 0x40).simd_eq(0x40).select(self.first, self.first.reverse_bits());
-        Self { first, last: IN_LINE_ORDER[usize::from(attributes.last >> 6 & 1)][usize::from(self.last)] }
+        Self { first, last: IN_LINE_ORDER[usize::from(attributes.last >> 6 & 1)][0][usize::from(self.last)] }
     }
 
     /// Every other one of the 16 half pixels in `self` and `right`, starting with number `odd`.
     #[inline(always)]
     fn alternate(self, right: Self, odd: u32) -> Self {
-        macro_rules! pack {
-            ($left:expr, $right:expr) => {{
-                let nibbles = [$left, $right].map(
-                    #[inline(always)]
-                    |half| {
-                        let spaced = half >> odd & 0x55;
-                        let pairs = (spaced | spaced >> 1) & 0x33;
-                        (pairs | pairs >> 2) & 0x0F
-                    },
-                );
-                nibbles[0] | nibbles[1] << 4
+        // The same steps serve the vector and the last byte.
+        macro_rules! nibble {
+            ($half:expr) => {{
+                let spaced = $half >> odd & 0x55;
+                let pairs = (spaced | spaced >> 1) & 0x33;
+                (pairs | pairs >> 2) & 0x0F
             }};
         }
-        Self { first: pack!(self.first, right.first), last: pack!(self.last, right.last) }
+        Self {
+            first: nibble!(self.first) | nibble!(right.first) << 4,
+            last: nibble!(self.last) | nibble!(right.last) << 4,
+        }
     }
 
     /// The 256 pixels that start `fine` pixels into the first column.
@@ -93,16 +84,21 @@ impl<S: Simd> ByColumn<S> {
     }
 }
 
-impl PpuState {
-    /// Turns a background's fetched words into `layer`, and says whether any pixel is opaque. In modes 5 and 6,
-    /// `odd` picks the half pixels: the odd ones belong to the main screen.
+impl Layer {
+    /// Fills the layer from a background's map entries and tile words, and says whether any pixel is opaque. In
+    /// modes 5 and 6, `odd` picks the half pixels: the odd ones belong to the main screen.
     #[inline(always)]
-    pub(crate) fn decode_background<S: Simd>(&self, simd: S, background: usize, odd: bool, layer: &mut Layer) -> bool {
-        let (registers, fetched) = (&self.registers, &self.pipeline.fetched);
+    pub fn decode<S: Simd>(
+        &mut self,
+        simd: S,
+        registers: &Registers,
+        background: usize,
+        (entries, tiles): (&Columns, &[Columns]),
+        odd: bool,
+    ) -> bool {
         let fine = u32::from(registers.backgrounds[background].scroll[0] & 7);
         let depth = usize::from(registers.depth(background)).min(8);
-        let tiles = &fetched.tiles[first_tile_word(registers.mode(), background)..];
-        let [_, attributes] = ByColumn::split(simd, &fetched.entries[background]);
+        let [_, attributes] = ByColumn::split(simd, entries);
 
         let mut opaque = filled(simd, false);
         for word in 0..depth / 2 {
@@ -114,11 +110,11 @@ impl PpuState {
                 high = high.alternate(right_high.flipped(attributes), odd.into());
             }
             let (low, high) = (low.scrolled(simd, fine), high.scrolled(simd, fine));
-            layer.set(2 * word, low);
-            layer.set(2 * word + 1, high);
+            self.set(2 * word, low);
+            self.set(2 * word + 1, high);
             opaque |= low | high;
         }
-        layer.set(Layer::OPAQUE, opaque);
+        self.set(Self::OPAQUE, opaque);
         if !any(opaque) {
             return false;
         }
@@ -126,17 +122,27 @@ impl PpuState {
         if depth == 2 {
             // In Mode 0 each background has 32 colours of its own.
             let block = if registers.mode() == 0 { background } else { 0 };
-            layer.set(5, filled(simd, block & 1 != 0));
-            layer.set(6, filled(simd, block & 2 != 0));
+            self.set(5, filled(simd, block & 1 != 0));
+            self.set(6, filled(simd, block & 2 != 0));
         }
         if depth < 8 {
-            layer.set(7, filled(simd, false));
+            self.set(7, filled(simd, false));
         }
-        let palette = if depth == 8 { Layer::PALETTE } else { depth };
-        for bit in 0..3 {
-            layer.set(palette + bit, attributes.spread(simd, 4 << bit).scrolled(simd, fine));
+        // An attribute holds for a whole column, so each byte of the line takes its bits from two attributes.
+        let left = attributes.first;
+        let right = left.slide::<1>(u8x32::splat(simd, attributes.last));
+        let left_bits = u8x32::splat(simd, 0xFF >> fine);
+        let palette = if depth == 8 { Self::PALETTE } else { depth };
+        for (plane, bit) in [(palette, 4), (palette + 1, 8), (palette + 2, 0x10), (Self::HIGH, 0x20)] {
+            let bytes = spread(simd, left, bit) & left_bits | spread(simd, right, bit) & !left_bits;
+            self.set::<S>(plane, bytes.bitcast());
         }
-        layer.set(Layer::HIGH, attributes.spread(simd, 0x20).scrolled(simd, fine));
         true
     }
+}
+
+/// All ones in the bytes that have `bit` set.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, bytes: u8x32<S>, bit: u8) -> u8x32<S> {
+    (bytes & bit).simd_eq(bit).select(u8x32::splat(simd, 0xFF), u8x32::splat(simd, 0))
 }

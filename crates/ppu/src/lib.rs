@@ -37,6 +37,7 @@ mod schedule;
 mod screen;
 mod sprites;
 mod state;
+mod tile_rows;
 
 use fearless_simd::Level;
 use supercycle_plain::{Fill, Region};
@@ -79,7 +80,7 @@ pub struct Ppu {
     revision: Revision,
     level: Level,
     drawing: bool,
-    sprite_rows: sprites::Rows,
+    sprite_table: sprites::Table,
     palette: colour::Palette,
     scratch: Box<output::Scratch>,
     picture: picture::Picture,
@@ -96,7 +97,7 @@ impl Ppu {
             revision: Revision::default(),
             level: Level::new(),
             drawing: true,
-            sprite_rows: sprites::Rows::STALE,
+            sprite_table: sprites::Table::STALE,
             scratch: Box::default(),
             picture: picture::Picture::default(),
         }
@@ -126,7 +127,8 @@ impl Ppu {
     }
 
     fn forget_caches(&mut self) {
-        self.sprite_rows.stale = true;
+        self.sprite_table.stale = true;
+        self.scratch.forget_tiles();
         self.palette = colour::Palette::new(&self.state.cgram);
     }
 
@@ -158,6 +160,7 @@ impl Ppu {
     /// Call at line 0, clock 0, with the field and interlace mode that the system latched.
     pub fn start_frame(&mut self, field: bool, interlace: bool, _observer: &mut impl Observer) {
         self.state.start_frame(field, interlace);
+        self.scratch.forget_tiles();
     }
 
     /// Call at clock 0 of the first line of vertical blank, 225 to 240. Finishes and publishes the picture.

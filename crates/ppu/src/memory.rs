@@ -108,7 +108,7 @@ impl Ppu {
             self.state.oam[index] = value;
             self.state.ports.oam_latch = value;
             self.state.ports.next_oam_address();
-            self.sprite_rows.stale = true;
+            self.sprite_table.stale = true;
         } else {
             self.store_oam(value);
         }
@@ -127,7 +127,7 @@ impl Ppu {
         } else if address % 2 == 1 {
             oam[address - 1..=address].copy_from_slice(&[ports.oam_latch, value]);
         }
-        self.sprite_rows.stale = true;
+        self.sprite_table.stale = true;
     }
 
     /// The colour that an access to `address` reaches: while pixels are drawn, the one last looked up.
@@ -215,7 +215,7 @@ impl Ppu {
         self.state.oam[start..start + words.len()].copy_from_slice(words);
         ports.oam_latch = *latched;
         ports.oam_address += words.len() as u16;
-        self.sprite_rows.stale = true;
+        self.sprite_table.stale = true;
         rest
     }
 }

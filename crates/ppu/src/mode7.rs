@@ -46,32 +46,41 @@ impl Mode7 {
 
     /// Reads 64 pixels from `first` on.
     #[inline(always)]
-    fn sample(&self, vram: &Vram, (start, step): ([i32; 2], [i32; 2]), first: i32) -> [u8; 64] {
-        let outside_tile = if self.select >> 6 == 3 { 0 } else { 0xFF };
-        let outside_pixel = if self.select >> 6 == 2 { 0 } else { 0xFF };
-        let (mut addresses, mut within_tile, mut inside) = ([0u16; 64], [0u16; 64], [0u8; 64]);
+    fn sample<S: Simd>(&self, simd: S, vram: &Vram, (start, step): ([i32; 2], [i32; 2]), first: i32) -> u8x64<S> {
+        let (mut places, mut inside) = ([0; 64], [0; 64]);
         let (mut x, mut y) = (start[0] + first * step[0], start[1] + first * step[1]);
-        for lane in 0..64 {
-            addresses[lane] = (y >> 3 & 0x7F00 | x >> 10 & 0xFE) as u16;
-            within_tile[lane] = (y >> 4 & 0x70 | x >> 7 & 0x0E | 1) as u16;
-            inside[lane] = if (x | y) >> 18 == 0 { 0xFF } else { 0 };
-            x += step[0];
-            y += step[1];
+        for place in &mut places {
+            let (entry, within_tile) = (y >> 3 & 0x7F00 | x >> 10 & 0xFE, y >> 4 & 0x70 | x >> 7 & 0x0E | 1);
+            *place = (entry | within_tile << 16).cast_unsigned();
+            (x, y) = (x + step[0], y + step[1]);
         }
-        let mut bytes = [0u8; 64];
-        for lane in 0..64 {
-            bytes[lane] = vram[usize::from(addresses[lane])];
+        let mut pixels = [0; 64];
+        read_pixels(vram, &places, &mut pixels);
+        if self.select & 0x80 != 0 {
+            let (mut x, mut y) = (start[0] + first * step[0], start[1] + first * step[1]);
+            for mask in &mut inside {
+                *mask = if (x | y) >> 18 == 0 { 0xFF } else { 0 };
+                (x, y) = (x + step[0], y + step[1]);
+            }
+            // Outside the map lies tile 0, or nothing.
+            let mut outside = u8x64::splat(simd, 0);
+            if self.select & 0x40 != 0 {
+                outside = u8x64::from_fn(simd, |lane| vram[(places[lane] >> 16) as usize % 128]);
+            }
+            return u8x64::load_array(simd, inside).simd_eq(0).select(outside, u8x64::load_array(simd, pixels));
         }
-        for lane in 0..64 {
-            addresses[lane] = u16::from(bytes[lane] & (inside[lane] | outside_tile)) << 7 | within_tile[lane];
-        }
-        for lane in 0..64 {
-            bytes[lane] = vram[usize::from(addresses[lane])];
-        }
-        for lane in 0..64 {
-            bytes[lane] &= inside[lane] | outside_pixel;
-        }
-        bytes
+        u8x64::load_array(simd, pixels)
+    }
+}
+
+/// Each of `places` holds the byte address of a map entry and, above that, an offset into its tile.
+///
+/// Kept apart from the vector code, whose instruction sets tempt the compiler into slow gathers.
+#[inline(never)]
+fn read_pixels(vram: &Vram, places: &[u32; 64], pixels: &mut [u8; 64]) {
+    for (pixel, &place) in pixels.iter_mut().zip(places) {
+        let tile = usize::from(vram[usize::from(place as u16)]);
+        *pixel = vram[128 * tile + usize::from((place >> 16) as u8)];
     }
 }
 
@@ -90,7 +99,7 @@ impl PpuState {
         let (mode7, line) = self.mode7_line();
         let walk = mode7.walk(line);
         for word in span.start / 64..span.end.div_ceil(64).min(4) {
-            let pixels = u8x64::load_array(simd, mode7.sample(&self.vram, walk, 64 * word as i32));
+            let pixels = mode7.sample(simd, &self.vram, walk, 64 * word as i32);
             for plane in 0..8 {
                 first.0[plane].0[word] = (pixels & (1 << plane)).simd_eq(1 << plane).to_bitmask();
             }

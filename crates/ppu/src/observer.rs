@@ -121,8 +121,7 @@ impl Span<'_> {
             SPRITES => state.sprites.shown_on(self.line()).iter().rev().find_map(|sliver| {
                 let offset = u8::try_from(x as i16 - sliver.x).ok().filter(|&offset| offset < 8)?;
                 let (number, attributes, row_address) = (sliver.sprite, sliver.attributes, sliver.address);
-                let opaque = sliver.in_line_order().iter().any(|plane| plane >> offset & 1 != 0);
-                opaque.then_some(Source::Sprite { number, attributes, row_address, offset })
+                sliver.covers(offset).then_some(Source::Sprite { number, attributes, row_address, offset })
             })?,
             0..SPRITES if state.registers.mode() == 7 => {
                 let (mode7, line) = state.mode7_line();

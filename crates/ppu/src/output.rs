@@ -6,13 +6,14 @@ use fearless_simd::{Simd, prelude::*, u16x32};
 use serde::{Deserialize, Serialize};
 
 use crate::Ppu;
-use crate::bits::{Bits, any, filled};
+use crate::bits::{Bits, any, apart, filled};
 use crate::colour::{Colours, Decisions, Mixer, Palette, apply_direct};
 use crate::layer::{Layer, SPRITES};
 use crate::observer::{Span, Watcher};
 use crate::registers::Registers;
 use crate::screen::{BACKDROP, MAIN, SUB, Screen, colour_regions};
 use crate::state::PpuState;
+use crate::tile_rows::TileRow;
 
 /// What the last pixel shown leaves behind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,11 +25,14 @@ pub(crate) struct LastPixel {
     decided: Decisions<bool>,
 }
 
-/// Working memory. Nothing in it outlives a span.
+/// Working memory. Only the rows of tiles outlive a span.
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
     /// The five layers, then the even half pixels of BG1 and BG2 in modes 5 and 6.
     layers: [Layer; 7],
+    pub tile_rows: [TileRow; 4],
+    /// A bit for each background that this span takes from `tile_rows` and not from the fetch.
+    pub cached: u8,
     screens: [Screen; 2],
     colours: [Colours; 2],
     /// The sub screen as hi-res shows it.
@@ -60,9 +64,12 @@ impl Ppu {
             }
             if self.drawing {
                 if hires {
-                    scratch.mix_sub_screen(simd, &state.registers, &span, before);
+                    apart!(simd, scratch.mix_sub_screen(simd, &state.registers, &span, before));
                 }
-                scratch.mix_main_screen(simd, &state.registers, &span);
+                let decided = &scratch.decided;
+                if state.registers.display != 15 || any(decided.clip.load(simd) | decided.math.load(simd)) {
+                    apart!(simd, scratch.mix_main_screen(simd, &state.registers, &span));
+                }
                 if let Some(watcher) = watcher {
                     watcher.watch(&Span { state, screens: &scratch.screens, has_sub, pixels: span.clone() });
                 }
@@ -72,7 +79,7 @@ impl Ppu {
             state.mosaic.advance(span.len(), state.registers.mosaic_size());
         }
         if self.drawing {
-            self.picture.put(&state.beam, span, &scratch.colours[MAIN], hires.then_some(&scratch.halves));
+            self.picture.put(simd, &state.beam, span, &scratch.colours[MAIN], hires.then_some(&scratch.halves));
         }
     }
 }
@@ -84,6 +91,10 @@ fn groups(span: &Range<usize>) -> Range<usize> {
 }
 
 impl Scratch {
+    pub fn forget_tiles(&mut self) {
+        self.tile_rows.iter_mut().for_each(TileRow::forget);
+    }
+
     /// Fills in the `wanted` layers. Returns, for each screen, a bit for each layer that may have an opaque pixel.
     #[inline(always)]
     fn draw_layers<S: Simd>(&mut self, simd: S, state: &mut PpuState, span: &Range<usize>, wanted: u8) -> [u8; 2] {
@@ -96,12 +107,18 @@ impl Scratch {
             while remaining != 0 {
                 let index = remaining.trailing_zeros() as usize;
                 remaining &= remaining - 1;
-                let (background, odd) = if index < EVEN_HALVES { (index, true) } else { (index - EVEN_HALVES, false) };
-                drawn |= u8::from(state.decode_background(simd, background % 4, odd, &mut self.layers[index])) << index;
+                let background = index % EVEN_HALVES % 4;
+                let words = if self.cached >> background & 1 != 0 {
+                    self.tile_rows[background].line()
+                } else {
+                    state.pipeline.fetched.line(state.registers.mode(), background)
+                };
+                let odd = index < EVEN_HALVES;
+                drawn |= u8::from(self.layers[index].decode(simd, &state.registers, background, words, odd)) << index;
             }
         } else if backgrounds != 0 {
             let [first, second, ..] = &mut self.layers;
-            state.draw_mode7(simd, span, [first, second]);
+            apart!(simd, state.draw_mode7(simd, span, [first, second]));
             drawn = backgrounds;
         }
         let pixelated = backgrounds & state.registers.mosaic;
@@ -109,7 +126,9 @@ impl Scratch {
             self.apply_mosaic(state, span, pixelated);
             drawn |= if hires { pixelated | pixelated << EVEN_HALVES } else { pixelated };
         }
-        if wanted >> SPRITES & 1 != 0 && state.draw_sprites(simd, span, &mut self.layers[SPRITES]) {
+        let slivers = state.sprites.shown_on(state.beam.line);
+        if wanted >> SPRITES & 1 != 0 && !slivers.is_empty() {
+            apart!(simd, self.layers[SPRITES].draw_slivers(simd, slivers, span));
             drawn |= 1 << SPRITES;
         }
         [drawn, if hires { drawn & 1 << SPRITES | drawn >> EVEN_HALVES } else { drawn }]
@@ -149,7 +168,7 @@ impl Scratch {
             composed.compose(simd, registers, screen, [bg1, bg2, bg3, bg4, sprites], present[screen]);
             palette.look_up(simd, &composed.index, span, &mut self.colours[screen]);
             if registers.direct_colour() {
-                apply_direct(simd, bg1, composed, groups(span), &mut self.colours[screen]);
+                apart!(simd, apply_direct(simd, bg1, composed, groups(span), &mut self.colours[screen]));
             }
             if screen == SUB {
                 if takes_sub {
@@ -190,9 +209,6 @@ impl Scratch {
     #[inline(always)]
     fn mix_main_screen<S: Simd>(&mut self, simd: S, registers: &Registers, span: &Range<usize>) {
         let mixer = Mixer::new(registers);
-        if !mixer.dims() && !any(self.decided.clip.load(simd) | self.decided.math.load(simd)) {
-            return;
-        }
         let [main, sub] = &mut self.colours;
         for group in groups(span) {
             let decided = self.decided.map(|bits| bits.group(group));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Simd, prelude::*};
+
 use crate::colour::Colours;
 use crate::state::Beam;
 
@@ -55,7 +57,14 @@ fn row_of(index: usize, beam: &Beam) -> usize {
     if beam.interlace { 2 * index + usize::from(beam.field) } else { index }
 }
 
-#[inline(always)]
+#[inline(never)]
+fn put_part(row: &mut [u16], span: Range<usize>, left: Option<&Colours>, main: &Colours) {
+    match left {
+        Some(left) => interleave(&mut row[2 * span.start..], &left.0[span.clone()], &main.0[span]),
+        None => row[span.clone()].copy_from_slice(&main.0[span]),
+    }
+}
+
 fn interleave(row: &mut [u16], left: &[u16], right: &[u16]) {
     for (pair, (left, right)) in row.as_chunks_mut().0.iter_mut().zip(left.iter().zip(right)) {
         *pair = [*left, *right];
@@ -75,7 +84,7 @@ impl Picture {
 
     /// Stores `span` of the beam's line. In hi-res, `halves` go to the left of the main screen's pixels.
     #[inline(always)]
-    pub fn put(&mut self, beam: &Beam, span: Range<usize>, main: &Colours, halves: Option<&Colours>) {
+    pub fn put<S: Simd>(&mut self, simd: S, beam: &Beam, span: Range<usize>, main: &Colours, halves: Option<&Colours>) {
         let Some(index) = usize::from(beam.line).checked_sub(1) else { return };
         let row = row_of(index, beam);
         if span.start == 0 {
@@ -83,13 +92,19 @@ impl Picture {
         } else if halves.is_some() {
             self.widen(row);
         }
-        if self.wide_rows[row] {
-            let left = &halves.unwrap_or(main).0[span.clone()];
-            interleave(&mut self.row(row)[2 * span.start..], left, &main.0[span]);
-        } else if span == (0..256) {
-            self.row(row)[..256].copy_from_slice(&main.0);
-        } else {
-            self.row(row)[span.clone()].copy_from_slice(&main.0[span]);
+        let (wide, left) = (self.wide_rows[row], halves.unwrap_or(main));
+        let row = self.row(row);
+        if span != (0..256) {
+            return put_part(row, span, wide.then_some(left), main);
+        }
+        for group in 0..8 {
+            if wide {
+                let (first, second) = left.group(simd, group).interleave(main.group(simd, group));
+                first.store_slice(&mut row[64 * group..][..32]);
+                second.store_slice(&mut row[64 * group + 32..][..32]);
+            } else {
+                main.group(simd, group).store_slice(&mut row[32 * group..][..32]);
+            }
         }
     }
 

@@ -105,13 +105,17 @@ impl Ppu {
                 if registers.forced_blank() && beam.vblank && at.line == beam.line {
                     ports.reload_oam_address();
                 }
-                let stages = if (registers.display ^ value) & 0x80 == 0 { Stages::OUTPUT } else { Stages::ALL };
+                let toggles_blank = (registers.display ^ value) & 0x80 != 0;
+                let stages = if toggles_blank { Stages::ALL } else { Stages::OUTPUT };
                 self.set((at, watcher), stages, value & 0x8F, |registers| &mut registers.display);
+                if toggles_blank {
+                    self.scratch.forget_tiles();
+                }
             }
             0x01 => {
                 let resized = (registers.sprites ^ value) >> 5 != 0;
                 self.set((at, watcher), Stages::SPRITES, value, |registers| &mut registers.sprites);
-                self.sprite_rows.stale |= resized;
+                self.sprite_table.stale |= resized;
             }
             0x02 | 0x03 => {
                 // A line takes its first sprite as it starts, so only earlier lines need finishing.
@@ -171,7 +175,7 @@ impl Ppu {
             0x33 => {
                 let resized = (registers.screen_mode ^ value) & 2 != 0;
                 self.set((at, watcher), Stages::ALL, value, |registers| &mut registers.screen_mode);
-                self.sprite_rows.stale |= resized;
+                self.sprite_table.stale |= resized;
             }
             _ => {}
         }

@@ -54,6 +54,9 @@ pub struct Registers {
 const DEPTHS: [[u8; 4]; 8] =
     [[2, 2, 2, 2], [4, 4, 2, 0], [4, 4, 0, 0], [8, 4, 0, 0], [8, 2, 0, 0], [4, 2, 0, 0], [4, 0, 0, 0], [8, 0, 0, 0]];
 
+/// The same as a bit for each background.
+static BACKGROUNDS: [u8; 8] = [15, 7, 3, 3, 3, 3, 1, 1];
+
 impl Registers {
     /// Whether the screen is forced black, which opens the memories to the CPU.
     #[inline(always)]
@@ -90,7 +93,7 @@ impl Registers {
     pub(crate) fn existing_backgrounds(&self) -> u8 {
         match self.mode() {
             7 if self.screen_mode & 0x40 != 0 => 3,
-            mode => [15, 7, 3, 3, 3, 3, 1, 1][mode],
+            mode => BACKGROUNDS[mode],
         }
     }
 
@@ -98,6 +101,11 @@ impl Registers {
     #[inline(always)]
     pub(crate) fn hires_tiles(&self) -> bool {
         matches!(self.mode(), 5 | 6)
+    }
+
+    #[inline(always)]
+    pub(crate) fn offset_per_tile(&self) -> bool {
+        matches!(self.mode(), 2 | 4 | 6)
     }
 
     /// Whether the sub screen is shown, in the left half of each dot.

@@ -1,10 +1,14 @@
 //! Catching up: which stage runs how far.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch};
 
-use crate::background::FETCH_DOTS;
+use crate::background::{FETCH_DOTS, Fetched};
+use crate::bits::apart;
 use crate::observer::Watcher;
-use crate::state::{LAST_VBLANK_START, Pipeline};
+use crate::output::LastPixel;
+use crate::state::LAST_VBLANK_START;
 use crate::{Position, Ppu};
 
 pub(crate) const LINE_DOTS: u16 = 341;
@@ -59,7 +63,7 @@ impl Ppu {
             let whole = line < at.line;
             let (dots, stages) = if whole { (LINE_DOTS, Stages::ALL) } else { (dots_begun(at.clock), stages) };
             if stages.any(Stages::SPRITES) {
-                self.state.run_sprites(simd, dots, &mut self.sprite_rows);
+                self.state.run_sprites(simd, dots, &mut self.sprite_table);
             }
             if stages.any(Stages::PICTURE) && self.state.beam.pixels < 256 {
                 self.run_picture(simd, dots, stages, &mut watcher);
@@ -84,8 +88,10 @@ impl Ppu {
         let [main, sub] = self.state.registers.screen_layers;
         let layers = if ends_line { main | sub } else { 0x1F };
         let fetch_dots = dots.min(FETCH_DOTS).max(beam.fetch_dots);
+        let mut holds_words = beam.fetch_dots > 0;
         if self.drawing || !ends_line {
-            self.state.fetch_backgrounds(beam.fetch_dots..fetch_dots, layers);
+            let may_use_cache = ends_line && !holds_words && watcher.is_none();
+            holds_words |= self.fetch(simd, beam.fetch_dots..fetch_dots, layers, may_use_cache);
             if shows {
                 self.show(simd, usize::from(beam.pixels)..usize::from(pixels), layers, watcher);
             }
@@ -95,8 +101,35 @@ impl Ppu {
             self.state.beam.pixels = pixels;
         }
         if ends_line {
-            self.state.pipeline = Pipeline::default();
+            let pipeline = &mut self.state.pipeline;
+            (pipeline.mode7_scroll, pipeline.last) = ([0; 2], LastPixel::default());
+            if holds_words {
+                pipeline.fetched = Fetched::EMPTY;
+            }
             self.state.mosaic.end_line();
         }
+    }
+
+    /// Fetches the backgrounds among `layers` over `dots`, and says whether that left any words in the state.
+    #[inline(always)]
+    fn fetch<S: Simd>(&mut self, simd: S, dots: Range<u16>, layers: u8, may_use_cache: bool) -> bool {
+        let (state, scratch) = (&mut self.state, &mut *self.scratch);
+        scratch.cached = 0;
+        if dots.is_empty() || state.registers.mode() == 7 || state.registers.forced_blank() {
+            return false;
+        }
+        let mut backgrounds = layers & state.registers.existing_backgrounds();
+        if may_use_cache && !state.registers.offset_per_tile() {
+            for (background, row) in scratch.tile_rows.iter_mut().enumerate() {
+                if backgrounds >> background & 1 != 0 && row.prepare(simd, state, background) {
+                    scratch.cached |= 1 << background;
+                }
+            }
+            backgrounds ^= scratch.cached;
+        }
+        if backgrounds != 0 {
+            apart!(simd, state.fetch_backgrounds(dots, backgrounds));
+        }
+        backgrounds != 0
     }
 }

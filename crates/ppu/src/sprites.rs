@@ -6,11 +6,11 @@ use fearless_simd::{Simd, prelude::*, u8x32, u8x64, u32x8};
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, require};
 
-use crate::bits::{IN_LINE_ORDER, Plane, between, filled};
+use crate::bits::{IN_LINE_ORDER, Plane, eight_before, filled};
 use crate::layer::Layer;
 use crate::registers::Registers;
 use crate::schedule::LINE_DOTS;
-use crate::state::{Oam, PpuState, Vram, vram_word};
+use crate::state::{Beam, Oam, PpuState, Vram, vram_word};
 
 const RANGE_LIMIT: u8 = 32;
 const TIME_LIMIT: usize = 34;
@@ -30,57 +30,65 @@ const SIZES: [[(u8, u8); 2]; 8] = [
     [(16, 32), (32, 32)],
 ];
 
-/// One entry of OAM.
+/// What the fetch needs from one entry of OAM.
+#[derive(Clone, Copy)]
 struct Entry {
     x: i16,
-    y: u8,
     tile: u8,
     attributes: u8,
-    width: u8,
-    height: u8,
+    /// The tiles, from the left, that count as on screen.
+    first_column: u8,
+    end_column: u8,
+    /// The flips, as what to XOR a tile's column and a pixel's row with.
+    mirror_column: u8,
+    mirror_row: u8,
 }
 
-impl Entry {
-    #[inline(always)]
-    fn read(oam: &Oam, registers: &Registers, number: u8) -> Self {
-        let number = usize::from(number % 128);
-        let [x, y, tile, attributes] = oam.as_chunks().0[number];
-        let extra = oam[512 + number / 4] >> (number % 4 * 2);
-        let (width, height) = SIZES[usize::from(registers.sprites >> 5)][usize::from(extra >> 1 & 1)];
-        Self { x: i16::from(x) - 256 * i16::from(extra & 1), y, tile, attributes, width, height }
-    }
-
-    /// The tiles, from the left, that count as on screen. At X = -256 all of them do, unseen.
-    #[inline(always)]
-    fn columns(&self) -> Range<u8> {
-        let x = if self.x == -256 { 0 } else { self.x };
-        ((-x).max(0) / 8) as u8..(self.width / 8).min(((263 - x) / 8) as u8)
-    }
-}
-
-/// The lines that each sprite covers, ready to be compared all at once.
+/// OAM, decoded for the present sprite sizes.
 #[derive(Clone)]
-pub(crate) struct Rows {
-    pub stale: bool,
+#[repr(C, align(64))]
+pub(crate) struct Table {
     tops: [u8; 128],
     /// 0 for a sprite beyond the left edge.
     heights: [u8; 128],
+    entries: [Entry; 128],
+    pub stale: bool,
 }
 
-impl Rows {
-    pub const STALE: Self = Self { stale: true, tops: [0; 128], heights: [0; 128] };
+impl Table {
+    pub const STALE: Self = {
+        let entry =
+            Entry { x: 0, tile: 0, attributes: 0, first_column: 0, end_column: 0, mirror_column: 0, mirror_row: 0 };
+        Self { tops: [0; _], heights: [0; _], entries: [entry; _], stale: true }
+    };
 
+    #[inline(never)]
     fn refresh(&mut self, oam: &Oam, registers: &Registers) {
-        for number in 0..128 {
-            let entry = Entry::read(oam, registers, number as u8);
-            let height = match registers.sprite_interlace() {
-                // Interlace cuts the 16 by 32 size down to a square.
-                true if entry.width == 16 => 8,
-                true => entry.height / 2,
-                false => entry.height,
+        let sizes = SIZES[usize::from(registers.sprites >> 5)].map(|(width, height)| {
+            match registers.sprite_interlace() {
+                // Interlace also cuts the 16 by 32 size down to a square.
+                true => (width, if width == 16 { 8 } else { height / 2 }),
+                false => (width, height),
+            }
+        });
+        for (number, &[x, y, tile, attributes]) in oam.as_chunks().0[..128].iter().enumerate() {
+            let extra = oam[512 + number / 4] >> (number % 4 * 2);
+            let (width, height) = sizes[usize::from(extra >> 1 & 1)];
+            let x = i16::from(x) - 256 * i16::from(extra & 1);
+            // A sprite at X = -256 counts against both limits as if it were at 0.
+            let counted_x = if x == -256 { 0 } else { x };
+            self.tops[number] = y;
+            self.heights[number] = if counted_x + i16::from(width) > 0 { height } else { 0 };
+            self.entries[number] = Entry {
+                x,
+                tile,
+                attributes,
+                first_column: ((-counted_x).max(0) >> 3) as u8,
+                end_column: (width / 8).min(((263 - counted_x) >> 3) as u8),
+                mirror_column: (attributes >> 6 & 1) * (width / 8 - 1),
+                // A vertical flip mirrors each square of a sprite in place.
+                mirror_row: (attributes >> 7) * (width - 1),
             };
-            self.tops[number] = entry.y;
-            self.heights[number] = if entry.x + i16::from(entry.width) > 0 || entry.x == -256 { height } else { 0 };
         }
         self.stale = false;
     }
@@ -100,6 +108,7 @@ impl Rows {
 
 /// Eight fetched pixels of a sprite.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(C)]
 pub(crate) struct Sliver {
     pub planes: [u8; 4],
     pub x: i16,
@@ -113,6 +122,11 @@ pub(crate) struct Sliver {
 struct Slivers {
     list: [[Sliver; TIME_LIMIT / 2]; 2],
     count: u8,
+}
+
+impl Slivers {
+    const EMPTY: Self =
+        Self { list: [[Sliver { planes: [0; 4], x: 0, address: 0, attributes: 0, sprite: 0 }; _]; _], count: 0 };
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,7 +146,7 @@ pub(crate) struct Sprites {
 
 impl Sprites {
     pub fn validate(&self) -> Result<(), InvalidState> {
-        require(self.found_count <= RANGE_LIMIT && self.column <= 8, "count of sprites")?;
+        require(self.found_count <= RANGE_LIMIT && self.column < 32, "count of sprites")?;
         require(self.lines.iter().all(|line| usize::from(line.count) <= TIME_LIMIT), "count of sprite tiles")?;
         let mut slivers = self.lines.iter().flat_map(|line| line.list.as_flattened());
         require(slivers.all(|sliver| (-256..256).contains(&sliver.x)), "sprite position")
@@ -149,7 +163,7 @@ impl Sprites {
         (self.next_evaluated, self.found_count, self.column) = (first_sprite, 0, 0);
         let next = &mut self.lines[usize::from(!line & 1)];
         if next.count != 0 {
-            *next = Slivers::default();
+            *next = Slivers::EMPTY;
         }
     }
 
@@ -174,65 +188,62 @@ impl Sprites {
     fn evaluate(&mut self, covering: u128, entries: u16) {
         let first = self.next_evaluated % 128;
         self.next_evaluated = (first + entries as u8) % 128;
-        let mut in_range = covering.rotate_right(first.into()) & u128::MAX >> (128 - entries);
-        while in_range != 0 {
-            let Some(place) = self.found.get_mut(usize::from(self.found_count)) else {
-                self.overflow |= RANGE_OVER;
-                return;
-            };
-            *place = (first + in_range.trailing_zeros() as u8) % 128;
-            self.found_count += 1;
-            in_range &= in_range - 1;
+        let in_range = covering.rotate_right(first.into()) & u128::MAX >> (128 - entries);
+        let mut count = self.found_count;
+        for (first, mut in_range) in [(first, in_range as u64), (first + 64, (in_range >> 64) as u64)] {
+            while in_range != 0 {
+                let Some(place) = self.found.get_mut(usize::from(count)) else {
+                    self.overflow |= RANGE_OVER;
+                    break;
+                };
+                *place = (first + in_range.trailing_zeros() as u8) % 128;
+                count += 1;
+                in_range &= in_range - 1;
+            }
         }
+        self.found_count = count;
     }
 
     /// Spends `slots` pairs of dots on fetching slivers.
-    #[inline(always)]
-    fn fetch(&mut self, mut slots: u8, line: u16, field: bool, registers: &Registers, oam: &Oam, vram: &Vram) {
-        let slivers = &mut self.lines[usize::from(!line & 1)];
-        slots = slots.min(TIME_LIMIT as u8 - slivers.count);
-        while slots > 0 && self.found_count > 0 {
-            let sprite = self.found[usize::from(self.found_count - 1) % 32];
-            let entry = Entry::read(oam, registers, sprite);
-            let mut row = (line as u8).wrapping_sub(entry.y);
-            if registers.sprite_interlace() {
-                row = row << 1 | u8::from(field);
-            }
-            // A vertical flip mirrors each square of a sprite in place.
-            row ^= (entry.attributes >> 7) * (entry.width - 1);
-            let mirror = (entry.attributes >> 6 & 1) * (entry.width / 8 - 1);
-            let select = u16::from(registers.sprites);
-            let table = 2 * (select & 7) + u16::from(entry.attributes & 1) * ((select >> 3 & 3) + 1);
+    #[inline(never)]
+    fn fetch(&mut self, slots: u8, beam: &Beam, registers: &Registers, table: &Table, vram: &Vram) {
+        let slivers = &mut self.lines[usize::from(!beam.line & 1)];
+        let places = slivers.list.as_flattened_mut();
+        let (mut count, limit) = (usize::from(slivers.count), usize::from(slivers.count + slots).min(TIME_LIMIT));
+        let select = u16::from(registers.sprites);
+        let name_tables = [select << 13, (select << 13).wrapping_add(((select >> 3 & 3) + 1) << 12)];
+        let (interlace, field) = (registers.sprite_interlace(), beam.field);
+        let (mut remaining, mut column) = (usize::from(self.found_count), self.column);
+        while count < limit && remaining > 0 {
+            let sprite = self.found[(remaining - 1) % 32];
+            let entry = table.entries[usize::from(sprite % 128)];
+            let row = (beam.line as u8).wrapping_sub(table.tops[usize::from(sprite % 128)]);
+            let row = if interlace { row << 1 | u8::from(field) } else { row } ^ entry.mirror_row;
             let tile_row = entry.tile.wrapping_add(row >> 3 << 4) & 0xF0;
-            let row_address = (table & 7) << 12 | u16::from(tile_row) << 4 | u16::from(row & 7);
-
-            let columns = entry.columns();
-            let start = columns.start.max(self.column);
-            let count = columns.end.saturating_sub(start).min(slots);
-            let places = &mut slivers.list.as_flattened_mut()[usize::from(slivers.count)..][..usize::from(count)];
-            for (column, place) in (start..).zip(places) {
-                let address = row_address | u16::from(entry.tile.wrapping_add(column ^ mirror) & 15) << 4;
+            let name_table = name_tables[usize::from(entry.attributes & 1)] & 0x7000;
+            let row_address = name_table | u16::from(tile_row) << 4 | u16::from(row & 7);
+            column = column.max(entry.first_column);
+            while column < entry.end_column && count < limit {
+                let address = row_address | u16::from(entry.tile.wrapping_add(column ^ entry.mirror_column) & 15) << 4;
                 let planes = u32::from(vram_word(vram, address)) | u32::from(vram_word(vram, address | 8)) << 16;
-                let x = entry.x + 8 * i16::from(column);
-                *place = Sliver { planes: planes.to_le_bytes(), x, address, attributes: entry.attributes, sprite };
+                let (x, attributes) = (entry.x + 8 * i16::from(column), entry.attributes);
+                places[count] = Sliver { planes: planes.to_le_bytes(), x, address, attributes, sprite };
+                (count, column) = (count + 1, column + 1);
             }
-            slivers.count += count;
-            slots -= count;
             self.last_fetched = sprite;
-            let finished = start + count >= columns.end;
-            self.column = if finished { 0 } else { start + count };
-            self.found_count -= u8::from(finished);
+            if column >= entry.end_column {
+                (remaining, column) = (remaining - 1, 0);
+            }
         }
+        (slivers.count, self.found_count, self.column) = (count as u8, remaining as u8, column);
     }
 }
 
 impl Sliver {
-    /// The planes with the leftmost pixel in bit 0.
-    #[inline(always)]
-    pub fn in_line_order(&self) -> [u8; 4] {
-        let order = &IN_LINE_ORDER[usize::from(self.attributes >> 6 & 1)];
-        let [first, second, third, fourth] = self.planes;
-        [order[usize::from(first)], order[usize::from(second)], order[usize::from(third)], order[usize::from(fourth)]]
+    /// Whether the pixel `offset` dots from the left is opaque.
+    pub fn covers(&self, offset: u8) -> bool {
+        let order = &IN_LINE_ORDER[usize::from(self.attributes >> 6 & 1)][0];
+        self.planes.iter().any(|&plane| order[usize::from(plane)] >> offset & 1 != 0)
     }
 }
 
@@ -250,7 +261,7 @@ static SPREAD_ATTRIBUTES: [[u32; 5]; 32] = {
 impl PpuState {
     /// Runs evaluation and fetch until `dots` dots of the line have begun.
     #[inline(always)]
-    pub(crate) fn run_sprites<S: Simd>(&mut self, simd: S, dots: u16, rows: &mut Rows) {
+    pub(crate) fn run_sprites<S: Simd>(&mut self, simd: S, dots: u16, table: &mut Table) {
         let done = self.beam.sprite_dots;
         if dots <= done {
             return;
@@ -267,56 +278,55 @@ impl PpuState {
             }
             return;
         }
-        if entries > 0 {
-            if rows.stale {
-                rows.refresh(&self.oam, &self.registers);
-            }
-            sprites.evaluate(rows.covering(simd, self.beam.line as u8), entries);
+        if table.stale {
+            table.refresh(&self.oam, &self.registers);
         }
-        sprites.fetch(slots, self.beam.line, self.beam.field, &self.registers, &self.oam, &self.vram);
+        if entries > 0 {
+            sprites.evaluate(table.covering(simd, self.beam.line as u8), entries);
+        }
+        if sprites.found_count > 0 && slots > 0 {
+            sprites.fetch(slots, &self.beam, &self.registers, table, &self.vram);
+        }
         if dots == LINE_DOTS && sprites.found_count > 0 {
             sprites.overflow |= TIME_OVER;
         }
     }
+}
 
-    /// Draws at least `span` of this line's sprites into `layer`, and says whether there are any.
+impl Layer {
+    /// Draws at least the part of `slivers` that lies within `span`.
     #[inline(always)]
-    pub(crate) fn draw_sprites<S: Simd>(&self, simd: S, span: &Range<usize>, layer: &mut Layer) -> bool {
-        let slivers = self.sprites.shown_on(self.beam.line);
-        if slivers.is_empty() {
-            return false;
-        }
+    pub fn draw_slivers<S: Simd>(&mut self, simd: S, slivers: &[Sliver], span: &Range<usize>) {
         let mut opaque = filled(simd, false);
         let (mut colours, mut attributes) = ([opaque; 4], [opaque; 5]);
+        let (least_end, ends) = (span.start + 1, span.len() + 7);
         for sliver in slivers.iter().rev() {
-            let x = isize::from(sliver.x);
-            if x + 8 <= span.start as isize || x >= span.end as isize {
+            let end = (isize::from(sliver.x) + 8).cast_unsigned();
+            if end.wrapping_sub(least_end) >= ends {
                 continue;
             }
-            // Repeated along the whole line and rotated, the sliver's pixels fall in place at its position.
+            // Rotated and repeated along the whole line, the sliver's pixels fall in place at its position.
+            let order = &IN_LINE_ORDER[usize::from(sliver.attributes >> 6 & 1)][end % 8];
             let mut patterns = [opaque; 4];
-            for (pattern, byte) in patterns.iter_mut().zip(sliver.in_line_order()) {
-                *pattern = u8x32::splat(simd, byte.rotate_left(x as u32 % 8)).bitcast();
+            for (plane, pattern) in patterns.iter_mut().enumerate() {
+                *pattern = u8x32::splat(simd, order[usize::from(sliver.planes[plane])]).bitcast();
             }
-            let solid = patterns[0] | patterns[1] | patterns[2] | patterns[3];
-            let won = solid & between(simd, x.max(0) as usize, (x + 8) as usize) & !opaque;
+            let won = (patterns[0] | patterns[1] | patterns[2] | patterns[3]) & eight_before(simd, end) & !opaque;
             opaque |= won;
-            for (plane, pattern) in colours.iter_mut().zip(patterns) {
-                *plane |= pattern & won;
+            for (plane, bits) in colours.iter_mut().enumerate() {
+                *bits |= patterns[plane] & won;
             }
-            for (plane, bit) in attributes.iter_mut().zip(&SPREAD_ATTRIBUTES[usize::from(sliver.attributes >> 1 & 31)])
-            {
-                *plane |= u32x8::splat(simd, *bit).bitcast::<Plane<S>>() & won;
+            let spread = &SPREAD_ATTRIBUTES[usize::from(sliver.attributes >> 1 & 31)];
+            for (plane, bits) in attributes.iter_mut().enumerate() {
+                *bits |= u32x8::splat(simd, spread[plane]).bitcast::<Plane<S>>() & won;
             }
         }
-        for (index, plane) in colours.into_iter().enumerate() {
-            layer.set(index, plane);
+        for (plane, bits) in colours.iter().chain(&attributes[..3]).enumerate() {
+            self.set(plane, *bits);
         }
-        for (index, plane) in [4, 5, 6, Layer::ODD, Layer::HIGH].into_iter().zip(attributes) {
-            layer.set(index, plane);
-        }
-        layer.set(7, opaque);
-        layer.set(Layer::OPAQUE, opaque);
-        true
+        self.set(7, opaque);
+        self.set(Self::OPAQUE, opaque);
+        self.set(Self::ODD, attributes[3]);
+        self.set(Self::HIGH, attributes[4]);
     }
 }

@@ -1,0 +1,3 @@
+//! The PPU, driven through its ports.
+
+mod law;
