@@ -1,4 +1,6 @@
 //! The time of one frame in scenes that load the PPU in different ways, and of a snapshot.
+//!
+//! `VECTOR_BITS=256` times the AVX2 code on a processor that has AVX-512.
 #![allow(missing_docs, reason = "criterion's macros define undocumented functions")]
 
 use std::hint::black_box;
@@ -42,6 +44,9 @@ const SCENES: &[Scene] = &[
 /// Every tile and map entry is noise, so nothing is skipped as transparent.
 fn prepare(scene: &Scene) -> Ppu {
     let mut ppu = Ppu::new(Region::Ntsc, Fill::Pattern(1));
+    if let Ok(bits) = std::env::var("VECTOR_BITS") {
+        ppu.limit_vectors(bits.parse().expect("VECTOR_BITS is a number"));
+    }
     ppu.edit_memories(|_, oam, _| {
         oam[512..].fill(0b1000_1000);
         (scene.sprites..128).for_each(|sprite| oam[4 * sprite + 1] = 225);

@@ -194,6 +194,19 @@ impl Ppu {
 
     /// Turns the use of vector instructions off or on. The results are the same either way.
     pub fn set_vectors(&mut self, on: bool) {
-        self.level = if on { Level::new() } else { Level::fallback() };
+        self.limit_vectors(if on { usize::MAX } else { 0 });
+    }
+
+    /// Uses no vector of more than `bits` bits, to test or time what an older processor runs.
+    pub fn limit_vectors(&mut self, bits: usize) {
+        let best = Level::new();
+        self.level = match bits {
+            ..128 => Level::fallback(),
+            #[cfg(target_arch = "x86_64")]
+            128..256 => best.as_sse4_2().map_or(best, Level::Sse4_2),
+            #[cfg(target_arch = "x86_64")]
+            256..512 => best.as_avx2().map_or(best, Level::Avx2),
+            _ => best,
+        };
     }
 }

@@ -39,7 +39,7 @@ fn random_write(rng: &mut Rng) -> Event {
 fn random_frame(rng: &mut Rng, vblank: u32) -> Vec<(u32, Event)> {
     let (mut events, mut time) = (Vec::new(), 0);
     loop {
-        let longest = [4, 4, 4, 30, 30, 30, 200, 2000][rng.below(8) as usize];
+        let longest = [4, 4, 4, 30, 30, 30, 200, 2000][rng.below(8) as usize] << if rng.below(16) == 0 { 3 } else { 0 };
         time += 6 + 2 * rng.below(longest);
         let event = match rng.below(40) {
             0..4 => Event::Read([0x38, 0x3B, 0x3E, rng.byte() % 0x40][rng.below(4) as usize]),
@@ -69,7 +69,7 @@ fn random_frame(rng: &mut Rng, vblank: u32) -> Vec<(u32, Event)> {
 enum Variant {
     Lazy,
     Cut,
-    NoVectors,
+    VectorBits(usize),
     NotDrawing,
     Bulk,
     Reloaded,
@@ -94,7 +94,11 @@ fn noisy_ppu(seed: u64) -> Ppu {
 fn play(mut ppu: Ppu, seed: u64, frames: u32, variant: Variant, observer: &mut impl Observer) -> Outcome {
     let (mut rng, mut cuts) = (Rng(seed), Rng(!seed));
     let mut outcome = Outcome::default();
-    ppu.set_vectors(variant != Variant::NoVectors);
+    match variant {
+        Variant::VectorBits(0) => ppu.set_vectors(false),
+        Variant::VectorBits(bits) => ppu.limit_vectors(bits),
+        _ => {}
+    }
     ppu.set_drawing(variant != Variant::NotDrawing);
     for frame in 0..frames {
         let vblank = [225, 225, 231, 240][rng.below(4) as usize];
@@ -162,7 +166,9 @@ fn span_cuts_change_nothing() {
 
 #[test]
 fn vector_instructions_change_nothing() {
-    matches_the_lazy_run(Variant::NoVectors, 20);
+    for bits in [0, 128, 256] {
+        matches_the_lazy_run(Variant::VectorBits(bits), 15);
+    }
 }
 
 #[test]
