@@ -25,6 +25,7 @@ mod observer;
 mod ports;
 mod run;
 pub mod spc700;
+mod spc_file;
 mod state;
 mod stepped;
 mod timer;
@@ -33,6 +34,7 @@ mod whole;
 use supercycle_plain::{Fill, Region};
 
 pub use observer::Observer;
+pub use spc_file::{SPC_FILE_SIZE, SpcFileError, is_spc_file};
 pub use state::ApuState;
 
 use clock::{ORIGIN, Ratio};
@@ -63,9 +65,14 @@ pub struct Apu {
 impl Apu {
     /// A module just powered on. `fill` gives its RAM and what its DSP registers read as.
     pub fn new(region: Region, fill: Fill) -> Self {
+        Self::with_state(ApuState::new(region, fill))
+    }
+
+    /// A module that goes on from a synced state.
+    pub fn with_state(state: ApuState) -> Self {
         let mut apu = Self {
-            state: ApuState::new(region, fill),
-            ratio: Ratio::new(region),
+            ratio: Ratio::new(state.region),
+            state,
             sharing: Sharing::new(),
             dsp: Box::new(Dsp::new()),
             inbox: Inbox::new(),

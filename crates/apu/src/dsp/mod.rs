@@ -122,7 +122,11 @@ impl Dsp {
     /// Brings every unit to `target`.
     pub fn run<O: Observer>(&mut self, state: &mut DspState, memory: &mut Memory, target: u64, observer: &mut O) {
         while state.time < target {
-            let mut end = if O::ENABLED || self.lockstep { state.time + 1 } else { target.min(self.horizon()) };
+            let mut end = target.min(self.horizon());
+            if O::ENABLED || self.lockstep {
+                // A voice is ahead only if lock step has just begun.
+                end = self.tracks.iter().fold(state.time + 1, |end, track| end.max(track.time));
+            }
             if !state.control.is_settled(&state.registers) {
                 // No other unit reads a latch in the phases that load them before it is loaded, so those go first.
                 let sample = state.time - state.time % 32;

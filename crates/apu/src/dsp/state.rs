@@ -6,7 +6,8 @@ use supercycle_plain::{Fill, InvalidState, require};
 use super::FIRST_SAMPLE;
 use super::control::{Control, Noise};
 use super::echo::Echo;
-use super::registers::{ECHO_READ_ONLY, EDL, ENDX, ENVX, ESA, FLG, KON, MUTE, OUTX, Registers, SOFT_RESET};
+use super::envelope::Stage;
+use super::registers::{DIR, ECHO_READ_ONLY, EDL, ENDX, ENVX, ESA, FLG, KON, MUTE, OUTX, Registers, SOFT_RESET};
 use super::voice::{Status, Voice};
 use crate::memory::EchoWindow;
 
@@ -57,6 +58,30 @@ impl DspState {
         (self.voices, self.echo) = Default::default();
     }
 
+    /// Takes the registers of an `.spc` file, as if just written. The file says nothing of the voices' progress.
+    pub fn load(&mut self, values: &[u8]) {
+        for (address, &value) in (0..0x80).zip(values) {
+            self.write(address, value);
+        }
+        for (index, voice) in self.voices.iter_mut().enumerate() {
+            voice.endx = Status::settled(self.registers[ENDX] >> index & 1 != 0);
+        }
+        (self.control.directory, self.echo.page) = (self.registers[DIR], self.registers[ESA]);
+    }
+
+    /// The registers for an `.spc` file. Its KON starts the voices that are sounding, as it cannot hold their progress.
+    pub fn save(&self, values: &mut [u8]) {
+        for (address, value) in (0..0x80).zip(values.iter_mut()) {
+            *value = if is_status(address) { self.read(address) } else { self.registers[address] };
+        }
+        let sounding = self.voice_bits(|voice| voice.envelope.stage != Stage::Release);
+        values[usize::from(KON)] = self.control.requested | sounding;
+    }
+
+    fn voice_bits(&self, bit: impl Fn(&Voice) -> bool) -> u8 {
+        self.voices.iter().rev().fold(0, |bits, voice| bits << 1 | u8::from(bit(voice)))
+    }
+
     pub fn validate(&self, time: u64) -> Result<(), InvalidState> {
         require(self.time == time, "DSP clock")?;
         self.voices.iter().try_for_each(Voice::validate)?;
@@ -73,9 +98,7 @@ impl DspState {
         match usize::from(address & 15) {
             ENVX => voice.envx.visible,
             OUTX => voice.outx.visible,
-            _ if address == ENDX => {
-                self.voices.iter().rev().fold(0, |bits, voice| bits << 1 | u8::from(voice.endx.visible))
-            }
+            _ if address == ENDX => self.voice_bits(|voice| voice.endx.visible),
             _ => self.readback[address],
         }
     }
