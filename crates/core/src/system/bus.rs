@@ -24,6 +24,7 @@ impl Cost {
     /// More than any budget.
     pub const SLOW: Self = Self(1 << 30);
 
+    #[inline(always)]
     pub const fn of_cycle(clocks: u8) -> Self {
         Self((clocks as i32) << 8 | 1)
     }
