@@ -53,14 +53,14 @@ impl Console {
         let mut system = System::new(rom.clone(), region, fill, config.lockstep);
         // The reset sequence takes 3 from the stack pointer, within page 1, and so leaves it at $01FF.
         let mut cpu = Cpu { s: 0x102, ..Cpu::default() };
-        system.boot(&mut cpu, rom.bytes());
+        system.boot(&mut cpu);
         Self { cpu, system, rom }
     }
 
     /// Presses the reset button. Memory survives.
     pub fn reset(&mut self) {
         self.system.reset();
-        self.system.boot(&mut self.cpu, self.rom.bytes());
+        self.system.boot(&mut self.cpu);
     }
 
     /// Sets the buttons that are held on the pad in port 0 or 1.

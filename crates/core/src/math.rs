@@ -37,9 +37,9 @@ impl Math {
 
     /// Lets `cycles` CPU cycles pass.
     #[inline(always)]
-    pub fn run(&mut self, cycles: u8) {
+    pub fn run(&mut self, cycles: u16) {
         if self.busy() {
-            self.step(cycles.min(self.steps_left));
+            self.step(cycles.min(self.steps_left.into()) as u8);
         }
     }
 
@@ -101,7 +101,7 @@ mod tests {
     fn after(writes: &[(u16, u8)], spans: &[u8]) -> (u16, u16) {
         let mut math = Math::new();
         writes.iter().for_each(|&(address, value)| math.write(address, value, false));
-        spans.iter().for_each(|&cycles| math.run(cycles));
+        spans.iter().for_each(|&cycles| math.run(cycles.into()));
         (math.quotient, math.product)
     }
 

@@ -37,6 +37,13 @@ pub trait Bus {
     /// A read cycle.
     fn read(&mut self, address: u32, pins: Pins) -> u8;
 
+    /// A read cycle in the run of program fetches that starts an instruction: the opcode, and up to three bytes that
+    /// follow it with no other cycle between. A bus may so read them all at once.
+    #[inline(always)]
+    fn fetch(&mut self, address: u32, pins: Pins) -> u8 {
+        self.read(address, pins)
+    }
+
     /// A write cycle.
     fn write(&mut self, address: u32, value: u8, pins: Pins);
 

@@ -89,7 +89,7 @@ impl<B: Bus> Exec<'_, B> {
     pub fn jsr_indexed(&mut self) {
         let low = self.fetch();
         self.push_word_unconfined(self.cpu.pc);
-        let table = u16::from_le_bytes([low, self.fetch()]);
+        let table = u16::from_le_bytes([low, self.fetch_late()]);
         self.jump_through_table(table);
     }
 
@@ -106,7 +106,7 @@ impl<B: Bus> Exec<'_, B> {
         let target = self.fetch_word();
         self.push_unconfined(self.cpu.pbr);
         self.idle_at(self.cpu.s.wrapping_add(1).into());
-        let bank = self.fetch();
+        let bank = self.fetch_late();
         self.push_word_unconfined(self.cpu.pc.wrapping_sub(1));
         (self.cpu.pbr, self.cpu.pc) = (bank, target);
     }

@@ -61,10 +61,23 @@ impl<B: Bus> Exec<'_, B> {
     }
 
     #[inline(always)]
-    pub fn fetch_as(&mut self, access: Access) -> u8 {
+    fn next_program_address(&mut self) -> u32 {
         let address = self.cpu.program_address();
         self.cpu.pc = self.cpu.pc.wrapping_add(1);
-        self.read_as(address, access)
+        address
+    }
+
+    #[inline(always)]
+    pub fn fetch_as(&mut self, access: Access) -> u8 {
+        let address = self.next_program_address();
+        self.bus.fetch(address, self.pins(access))
+    }
+
+    /// Fetches an operand byte after the instruction has done something else.
+    #[inline(always)]
+    pub fn fetch_late(&mut self) -> u8 {
+        let address = self.next_program_address();
+        self.read_as(address, Access::Operand)
     }
 
     #[inline(always)]

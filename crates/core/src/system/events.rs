@@ -10,7 +10,7 @@ use crate::interrupts::Interrupts;
 
 /// Refresh stops the CPU and DMA for five cycles of 8 clocks.
 const REFRESH_CLOCKS: u64 = 40;
-const REFRESH_CYCLES: u8 = 5;
+const REFRESH_CYCLES: u16 = 5;
 const LATEST_REFRESH: u16 = 538;
 const HDMA_LINE_CLOCK: u16 = 1104;
 
@@ -52,7 +52,7 @@ impl System {
             } else {
                 if h == refresh_clock(&self.state.beam) {
                     target += REFRESH_CLOCKS;
-                    self.watch.refreshed(REFRESH_CLOCKS);
+                    self.refresh_clocks += REFRESH_CLOCKS;
                     self.state.math.run(REFRESH_CYCLES);
                 }
                 self.signal(h);
@@ -104,8 +104,20 @@ impl System {
         self.state.dma.hdma_active() != 0 && !self.state.beam.in_vblank()
     }
 
-    /// Finds the next event. Call it after anything that may have moved one.
-    #[inline]
+    /// A clock that stands still during refresh, as the owner of the bus does.
+    #[inline(always)]
+    pub(super) fn bus_time(&self) -> u64 {
+        self.state.beam.now - self.refresh_clocks
+    }
+
+    /// Call this after anything that may have brought an event forward.
+    pub(super) fn reschedule(&mut self) {
+        self.horizon = 0;
+        self.schedule();
+    }
+
+    /// Finds the next event.
+    #[inline(always)]
     pub(super) fn schedule(&mut self) {
         let beam = &self.state.beam;
         let tick =

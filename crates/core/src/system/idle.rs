@@ -6,7 +6,7 @@
 use supercycle_wdc65816::{Cpu, Run};
 
 use super::System;
-use super::bus::{Budget, IDLE_CLOCKS};
+use super::bus::IDLE_CLOCKS;
 use crate::Observer;
 
 /// The start of the pass that is being watched.
@@ -24,7 +24,7 @@ pub struct LoopWatch {
     disturbed: u8,
     watching: bool,
     start: Option<PassStart>,
-    /// When the pass began, moved later by each refresh in it.
+    /// The bus time at which the pass began.
     start_time: u64,
     /// When the first of the values that it read changes.
     stable_until: u64,
@@ -41,11 +41,6 @@ impl LoopWatch {
     #[inline(always)]
     pub fn wrote(&mut self, old: u8, new: u8) {
         self.disturbed |= old ^ new;
-    }
-
-    #[inline(always)]
-    pub fn refreshed(&mut self, clocks: u64) {
-        self.start_time += clocks;
     }
 
     #[inline(always)]
@@ -73,19 +68,17 @@ impl LoopWatch {
 
 impl System {
     /// At the end of a pass: skips as many more as is safe if it was idle, and watches the next.
-    #[inline(never)]
-    pub(super) fn skip_passes<O: Observer>(&mut self, left: Budget, cpu: Cpu, observer: &mut O) -> Budget {
-        self.settle(left);
+    #[inline(always)]
+    pub(super) fn skip_passes(&mut self, cpu: Cpu, observer: &mut impl Observer) {
         let start = Some(PassStart { cpu, open_bus: self.state.open_bus });
-        if self.watch.watching && self.watch.start == start && !left.is_none() {
+        if self.watch.watching && self.watch.start == start && !self.needs_every_cycle() {
             let limit = self.quiet_until().min(self.watch.stable_until);
             let limit = self.apu_ports_stable_until(limit, observer);
-            self.skip(self.state.beam.now - self.watch.start_time, limit, observer);
+            self.skip(self.bus_time() - self.watch.start_time, limit, observer);
         }
-        let watch = &mut self.watch;
-        (watch.watching, watch.start, watch.start_time) = (true, start, self.state.beam.now);
+        let (time, watch) = (self.bus_time(), &mut self.watch);
+        (watch.watching, watch.start, watch.start_time) = (true, start, time);
         (watch.stable_until, watch.apu_ports) = (u64::MAX, [None; 4]);
-        self.grant_budget::<O>()
     }
 
     /// While the CPU only polls the APU's ports, the APU may run ahead to find their next change.

@@ -109,7 +109,7 @@ impl System {
             0x4200 => {
                 state.ports.enable_auto_read(state.beam.now, value & 1 != 0);
                 state.interrupts.write_enables(value);
-                self.schedule();
+                self.reschedule();
             }
             0x4201 => {
                 if state.io_pins & !value & 0x80 != 0 {
@@ -120,12 +120,12 @@ impl System {
             register @ 0x4202..=0x4206 => state.math.write(register, value, self.math_was_busy),
             register @ 0x4207..=0x420A => {
                 state.interrupts.write_target(&state.beam, register - 0x4207, value);
-                self.schedule();
+                self.reschedule();
             }
             0x420B => state.dma.running |= value,
             0x420C => {
                 state.dma.hdma_enabled = value;
-                self.schedule();
+                self.reschedule();
             }
             0x420D => self.set_fast_rom(value & 1 != 0),
             register @ 0x4300..=0x437F => {
@@ -137,6 +137,10 @@ impl System {
 
     #[inline]
     pub(super) fn write_b_bus(&mut self, address: u8, value: u8, observer: &mut impl Observer) {
+        // Overscan moves the start of vblank.
+        if address == 0x33 {
+            self.horizon = 0;
+        }
         let state = &mut self.state;
         match address {
             0x00..=0x33 => self.ppu.write(state.beam.position(), address, value, observer),

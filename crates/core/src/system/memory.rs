@@ -1,7 +1,7 @@
 //! The A bus: what answers at each address, and how fast.
 
 use super::System;
-use super::bus::Cost;
+use super::budget::Cost;
 use crate::Observer;
 
 pub const WORK_RAM_SIZE: usize = 128 << 10;

@@ -3,6 +3,7 @@
 //! The CPU leads. Time passes in [`System::advance`], which runs the beam's events; the PPU and APU catch up only
 //! when they are accessed and at the end of a frame.
 
+mod budget;
 mod bus;
 mod cheats;
 mod events;
@@ -78,7 +79,11 @@ pub struct System {
     /// The clock in this line of the interrupt unit's next tick that counts.
     next_tick: u16,
     /// The budget that the CPU was last given.
-    granted_budget: bus::Budget,
+    granted_budget: budget::Budget,
+    /// The clocks that refresh has taken, from some origin.
+    refresh_clocks: u64,
+    /// The bus time up to which budgets may reach. It is found again once it has passed.
+    horizon: u64,
     /// The CPU's I flag.
     irq_masked: bool,
     /// Whether a multiplication or division was under way as this write cycle began.
@@ -116,7 +121,9 @@ impl System {
             cheats: cheats::Cheats::default(),
             next_event: 0,
             next_tick: 0,
-            granted_budget: bus::Budget::NONE,
+            granted_budget: budget::Budget::NONE,
+            refresh_clocks: 0,
+            horizon: 0,
             irq_masked: true,
             math_was_busy: false,
             frame_done: false,
