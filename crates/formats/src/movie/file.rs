@@ -1,0 +1,102 @@
+//! The `.scmovie` file.
+
+use supercycle::{Buttons, Cheat, Region};
+
+use super::{Input, Movie, PADS, PowerOn, Start};
+use crate::container::{Fields, Layout, damaged};
+use crate::{FileError, GameId, limits};
+
+const LAYOUT: Layout = Layout {
+    signature: b"SCYMOVIE",
+    kind: "movie",
+    limit: limits::MOVIE,
+    sections: &[("game", 1), ("power-on", 1), ("cheats", 1), ("save", 1), ("state", 1), ("pads", 1), ("checks", 1)],
+};
+
+const RESET: u8 = 1;
+const POWER: u8 = 2;
+
+impl Movie {
+    /// The file's bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        let power_on =
+            [&[u8::from(self.power_on.region == Region::Pal)][..], &self.power_on.seed.to_le_bytes()].concat();
+        let mut cheats = Vec::new();
+        for cheat in &self.cheats {
+            cheats.extend(cheat.address.to_le_bytes());
+            cheats.extend([cheat.value, cheat.compare.is_some().into(), cheat.compare.unwrap_or(0)]);
+        }
+        let mut pads = vec![PADS as u8];
+        for input in &self.inputs {
+            pads.push((u8::from(input.reset) * RESET) | (u8::from(input.power) * POWER));
+            pads.extend(input.pads.iter().flat_map(|buttons| buttons.bits().to_le_bytes()));
+        }
+        let checks: Vec<u8> = self.checks.iter().flat_map(|check| check.to_le_bytes()).collect();
+        let start = match &self.start {
+            Start::PowerOn(save_ram) => ("save", &save_ram[..]),
+            Start::State(state) => ("state", &state[..]),
+        };
+        let game = self.game.encode();
+        LAYOUT.encode(&[
+            ("game", &game),
+            ("power-on", &power_on),
+            ("cheats", &cheats),
+            start,
+            ("pads", &pads),
+            ("checks", &checks),
+        ])
+    }
+
+    /// Reads a file, whichever ROM it is for.
+    pub fn decode(bytes: &[u8]) -> Result<Self, FileError> {
+        let sections = LAYOUT.decode(bytes)?;
+        let mut power_on = sections.required("power-on")?;
+        let region = if power_on.u8()? == 0 { Region::Ntsc } else { Region::Pal };
+        let start = match sections.optional("state") {
+            Some(state) => Start::State(state.0.to_vec()),
+            None => Start::PowerOn(sections.required("save")?.0.to_vec()),
+        };
+        let mut pads = sections.required("pads")?;
+        let pad_count = usize::from(pads.u8()?);
+        if pad_count > PADS {
+            return Err(FileError::Newer { part: format!("pads, with {pad_count} of them"), version: 1 });
+        }
+        Ok(Self {
+            game: GameId::decode(sections.required("game")?)?,
+            power_on: PowerOn { region, seed: power_on.u64()? },
+            cheats: repeated(sections.required("cheats")?, limits::CHEATS, cheat)?,
+            start,
+            inputs: repeated(pads, limits::MOVIE_FRAMES, |fields| input(fields, pad_count))?,
+            checks: repeated(sections.required("checks")?, limits::MOVIE_FRAMES, |fields| fields.u32())?,
+        })
+    }
+}
+
+fn repeated<T>(
+    mut fields: Fields,
+    most: usize,
+    read: impl Fn(&mut Fields) -> Result<T, FileError>,
+) -> Result<Vec<T>, FileError> {
+    let mut items = Vec::new();
+    while !fields.0.is_empty() {
+        if items.len() == most {
+            return Err(damaged(format!("a section has more than the limit of {most} entries")));
+        }
+        items.push(read(&mut fields)?);
+    }
+    Ok(items)
+}
+
+fn cheat(fields: &mut Fields) -> Result<Cheat, FileError> {
+    let (address, value, compares, compare) = (fields.u32()? & 0xFF_FFFF, fields.u8()?, fields.u8()?, fields.u8()?);
+    Ok(Cheat { address, value, compare: (compares != 0).then_some(compare) })
+}
+
+fn input(fields: &mut Fields, pad_count: usize) -> Result<Input, FileError> {
+    let flags = fields.u8()?;
+    let mut input = Input { reset: flags & RESET != 0, power: flags & POWER != 0, ..Input::default() };
+    for pad in &mut input.pads[..pad_count] {
+        *pad = Buttons::from_bits_truncate(fields.u16()?);
+    }
+    Ok(input)
+}

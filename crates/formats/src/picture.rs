@@ -1,0 +1,35 @@
+use supercycle::Frame;
+
+/// An owned copy of a frame.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct Picture {
+    /// Pixels in a row.
+    pub width: usize,
+    /// Rows.
+    pub height: usize,
+    /// RGB565, row after row with no gaps.
+    pub pixels: Vec<u16>,
+}
+
+impl Picture {
+    /// Becomes a copy of `frame`, reusing the allocation.
+    pub fn copy_from(&mut self, frame: Frame) {
+        (self.width, self.height) = (frame.width, frame.height);
+        self.pixels.clear();
+        frame.rows().for_each(|row| self.pixels.extend_from_slice(row));
+    }
+
+    /// Three bytes a pixel.
+    pub fn to_rgb(&self) -> Vec<u8> {
+        let widen = |value: u16, most: u16| ((value * 255 + most / 2) / most) as u8;
+        self.pixels.iter().flat_map(|&p| [widen(p >> 11, 31), widen(p >> 5 & 63, 63), widen(p & 31, 31)]).collect()
+    }
+
+    /// The picture with `scale` pixels for each low-resolution, non-interlaced one, in both directions.
+    pub fn at_scale(&self, scale: usize) -> Self {
+        let lines = if self.height > 240 { self.height / 2 } else { self.height };
+        let (width, height) = (256 * scale, lines * scale);
+        let source = |i: usize| i / width * self.height / height * self.width + i % width * self.width / width;
+        Self { width, height, pixels: (0..width * height).map(|i| self.pixels[source(i)]).collect() }
+    }
+}
