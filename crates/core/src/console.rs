@@ -95,6 +95,11 @@ impl Console {
         self.system.apu.set_mixing(output.sound);
     }
 
+    /// Chooses whether writes to $2100 glitch as they do on real consoles. The default is quiet.
+    pub fn set_ppu_revision(&mut self, revision: crate::ppu::Revision) {
+        self.system.ppu.set_revision(revision);
+    }
+
     /// In lock step every chip is brought up to date on every cycle, and nothing is skipped. It is many times slower,
     /// and gives the same state, picture and sound: it exists to show that.
     pub fn set_lockstep(&mut self, on: bool) {

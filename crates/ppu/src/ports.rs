@@ -73,9 +73,9 @@ impl Ppu {
     /// [`Self::write`].
     pub fn write_display(&mut self, at: Position, value: u8, stale: u8, observer: &mut impl Observer) {
         let early = match self.revision {
-            Revision::Quiet => return self.write(at, 0, value, observer),
-            Revision::OneChip => value & 0x80 | stale & 0x0F,
-            Revision::ThreeChip => stale,
+            Revision::OneChip if !self.state.beam.vblank => value & 0x80 | stale & 0x0F,
+            Revision::ThreeChip if !self.state.beam.vblank => stale,
+            _ => return self.write(at, 0, value, observer),
         };
         self.write(at, 0, early, observer);
         // No other access can come within the next dot, so the PPU may run ahead by that much.

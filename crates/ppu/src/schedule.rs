@@ -12,6 +12,8 @@ use crate::state::LAST_VBLANK_START;
 use crate::{Position, Ppu};
 
 pub(crate) const LINE_DOTS: u16 = 341;
+/// Two columns are read before the first pixel (ref-docs/ppu.md has the evidence).
+const FIRST_FETCH_DOT: u16 = 6;
 const FIRST_PIXEL_DOT: u16 = 22;
 
 /// A set of stages. Earlier lines are always finished by all of them.
@@ -87,7 +89,7 @@ impl Ppu {
         // Until the line ends, a write may still turn any layer on.
         let [main, sub] = self.state.registers.screen_layers;
         let layers = if ends_line { main | sub } else { 0x1F };
-        let fetch_dots = dots.min(FETCH_DOTS).max(beam.fetch_dots);
+        let fetch_dots = dots.saturating_sub(FIRST_FETCH_DOT).min(FETCH_DOTS).max(beam.fetch_dots);
         let mut holds_words = beam.fetch_dots > 0;
         if self.drawing || !ends_line {
             let may_use_cache = ends_line && !holds_words && watcher.is_none();

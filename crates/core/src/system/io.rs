@@ -103,8 +103,9 @@ impl System {
 
     pub(super) fn write_io(&mut self, address: u32, value: u8, observer: &mut impl Observer) {
         let state = &mut self.state;
+        let stale = state.open_bus;
         match address as u16 {
-            0x2100..=0x21FF => self.write_b_bus(address as u8, value, observer),
+            0x2100..=0x21FF => self.write_b_bus(address as u8, value, stale, observer),
             0x4016 => state.ports.write_strobe(state.beam.now, value & 1 != 0),
             0x4200 => {
                 state.ports.enable_auto_read(state.beam.now, value & 1 != 0);
@@ -135,15 +136,17 @@ impl System {
         }
     }
 
+    /// `stale` is the byte that the data bus held before this cycle.
     #[inline]
-    pub(super) fn write_b_bus(&mut self, address: u8, value: u8, observer: &mut impl Observer) {
+    pub(super) fn write_b_bus(&mut self, address: u8, value: u8, stale: u8, observer: &mut impl Observer) {
         // Overscan moves the start of vblank.
         if address == 0x33 {
             self.horizon = 0;
         }
         let state = &mut self.state;
         match address {
-            0x00..=0x33 => self.ppu.write(state.beam.position(), address, value, observer),
+            0x00 => self.ppu.write_display(state.beam.position(), value, stale, observer),
+            0x01..=0x33 => self.ppu.write(state.beam.position(), address, value, observer),
             0x40..=0x7F => self.apu.write_port(state.beam.now, address & 3, value, observer),
             WORK_RAM_PORT => {
                 let offset = self.next_work_ram_offset();

@@ -117,11 +117,12 @@ impl System {
                 self.write(a_address, value, observer);
             }
         } else {
+            let stale = self.state.open_bus;
             let value = self.dma_read(a_address, observer);
             self.advance(CYCLE / 2, observer);
             if !conflict {
                 self.observe_write(Accessor::Dma, b_long, value, observer);
-                self.write_b_bus(b_address, value, observer);
+                self.write_b_bus(b_address, value, stale, observer);
             }
         }
     }

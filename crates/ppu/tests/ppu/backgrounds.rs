@@ -103,7 +103,8 @@ fn in_mode_0_each_background_has_32_colours_of_its_own() {
     assert_eq!([1, 2, 4, 8].map(|layer| rig.set(&[(0x2C, layer)]).draw().pixel(0, 0)), [1, 33, 65, 97]);
 }
 
-/// Air Strike Patrol. A write before pixel 100 comes at dot 121, when the map entries of columns 0 to 14 are read.
+/// Air Strike Patrol. A write before pixel 100 comes at dot 121, when the map entries of columns 0 to 14 are read: BG1's
+/// come on dots 8, 16 and so on.
 #[test]
 fn a_scroll_write_in_mid_line_shows_later_than_a_brightness_write() {
     let mut rig = bands();
@@ -119,6 +120,16 @@ fn a_write_before_clock_88_counts_for_the_whole_line() {
     let mut rig = stripes();
     rig.set(&[(0x2C, 0)]).start().at(1, 86).set(&[(0x2C, 1)]).at(2, 88).set(&[(0x2C, 0)]).finish();
     assert_eq!([rig.across(0, 0), rig.across(0, 1)], [[1, 2], [1, 0]]);
+}
+
+/// 93143's hvdma_max ends forced blank at clock 24, the latest that a console shows whole.
+#[test]
+fn the_first_column_is_fetched_from_dot_6() {
+    let left_edge = |clock| {
+        let mut rig = stripes();
+        rig.set(&[(0x00, 0x80)]).start().at(1, clock).set(&[(0x00, 15)]).finish().across(7, 0)
+    };
+    assert_eq!([left_edge(24), left_edge(32)], [[8, 1], [0, 1]]);
 }
 
 /// The two latches of a horizontal scroll: bits 3 to 7 from any scroll write, bits 0 to 2 from a horizontal one.
