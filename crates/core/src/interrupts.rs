@@ -113,7 +113,9 @@ impl Interrupts {
         if self.irq_delay > 0 || vblank_edge {
             return Some(next);
         }
-        if !self.timer_enabled() && !self.matching {
+        // The V counter lags into the next line, and into line 0.
+        let other_line = self.v_enabled && beam.line != 0 && beam.line.wrapping_sub(self.v_target) > 1;
+        if (!self.timer_enabled() || other_line) && !self.matching {
             return None;
         }
         // The comparator can change on these ticks alone, taken in order.

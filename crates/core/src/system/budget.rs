@@ -75,14 +75,11 @@ impl<O: Observer> BudgetBus<'_, O> {
             return false;
         }
         let index = page.index(address) as usize;
-        let bytes = match self.rom.get(index..index + LONGEST) {
-            Some(bytes) => bytes,
-            None => {
-                std::hint::cold_path();
-                &self.system.work_ram[index % WORK_RAM_SIZE..][..LONGEST]
-            }
-        };
-        (self.code, self.fetch_cost) = (u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]), page.cost);
+        let word_at =
+            |memory: &[u8], index: usize| memory.get(index..index + LONGEST)?.try_into().ok().map(u32::from_le_bytes);
+        let code = word_at(self.rom, index).or_else(|| word_at(&self.system.work_ram[..], index % WORK_RAM_SIZE));
+        let Some(code) = code else { return false };
+        (self.code, self.fetch_cost) = (code, page.cost);
         true
     }
 
@@ -184,10 +181,12 @@ impl System {
     pub(super) fn run_on_budget(&mut self, cpu: &mut Cpu, rom: &[u8], observer: &mut impl Observer) {
         let budget = self.grant_budget();
         let mut bus = BudgetBus { system: self, rom, observer, budget, code: 0, fetch_cost: Cost::SLOW };
+
         while bus.prefetch(cpu.program_address()) {
             let opcode = cpu.fetch_opcode(&mut bus);
             cpu.execute(&mut bus, opcode);
         }
+
         bus.halted();
     }
 
