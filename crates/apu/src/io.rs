@@ -3,7 +3,7 @@
 use crate::boot::{BOOT_ADDRESS, BOOT_ROM};
 use crate::clock::CYCLE;
 use crate::dsp::Memory;
-use crate::idle::POLLED_PORTS;
+use crate::idle::{POLLED_ENDX, POLLED_PORTS};
 use crate::state::NORMAL_TEST;
 use crate::{Apu, Observer};
 
@@ -33,6 +33,11 @@ impl Apu {
         let smp = &self.state.smp;
         let on_chip = address.is_none_or(|address| address & !15 == TEST || address >= BOOT_ADDRESS && smp.boot_rom);
         [(2, 0), (4, 0), (10, 2), (20, 4)][usize::from(smp.test >> if on_chip { 6 } else { 4 } & 3)]
+    }
+
+    /// The third on-chip speed hangs the processor until a reset (blargg's speed_2_freezes2).
+    pub(crate) fn test_locks_up(&self) -> bool {
+        self.state.smp.test >> 6 == 2
     }
 
     /// Whether cycles are all alike and RAM works.
@@ -96,13 +101,13 @@ impl Apu {
         let smp = &mut self.state.smp;
         let register = match address {
             TEST => return Written::Test,
-            0xF2 => &mut smp.dsp_address,
             0xF4..=0xF7 => &mut smp.output[index - 4],
             0xF8 | 0xF9 => &mut smp.spare[index - 8],
             0xFA..=0xFC => &mut smp.timers.at(index - 10, clock).divider,
             _ => {
                 match address {
                     0xF1 => self.write_control(clock, value),
+                    0xF2 => smp.dsp_address = value,
                     0xF3 => self.write_dsp(clock, value, observer),
                     _ => {}
                 }
@@ -157,7 +162,7 @@ impl Apu {
     fn read_dsp(&mut self, clock: u64, observer: &mut impl Observer) -> u8 {
         let address = self.state.smp.dsp_address & 0x7F;
         if crate::dsp::is_status(address) {
-            self.sync_dsp_register(clock, address, address != crate::dsp::ENDX, observer);
+            self.sync_dsp_register(clock, address, false, observer);
         }
         self.state.dsp.read(address)
     }
@@ -167,7 +172,7 @@ impl Apu {
     fn write_dsp(&mut self, clock: u64, value: u8, observer: &mut impl Observer) {
         let address = self.state.smp.dsp_address;
         if address < 0x80 && self.state.dsp.write_matters(address, value) {
-            self.sync_dsp_register(clock, address, address & 15 < 8, observer);
+            self.sync_dsp_register(clock, address, true, observer);
             self.state.dsp.write(address, value);
             if crate::dsp::moves_echo_window(address) {
                 self.update_layout();
@@ -175,13 +180,16 @@ impl Apu {
         }
     }
 
-    /// Brings up to `clock` the register's voice, if the access is `private` to that, or else the whole DSP.
-    fn sync_dsp_register(&mut self, clock: u64, address: u8, private: bool, observer: &mut impl Observer) {
-        self.idle.disturbed = true;
+    /// Brings up to `clock` as much of the DSP as an access to a register concerns.
+    fn sync_dsp_register(&mut self, clock: u64, address: u8, writes: bool, observer: &mut impl Observer) {
         let mut memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing };
-        if !private || !self.dsp.run_owner(&mut self.state.dsp, &mut memory, address, clock / CYCLE) {
+        let before = self.dsp.leads;
+        if !self.dsp.run_concerned(&mut self.state.dsp, &mut memory, address, writes, clock / CYCLE) {
             self.sync_dsp(clock, observer);
         }
+        // If no voice had to run, ENDX is as it was, and a write finds it clear.
+        self.idle.disturbed |= self.dsp.leads != before;
+        self.idle.polled |= POLLED_ENDX;
     }
 
     #[inline(never)]

@@ -3,6 +3,8 @@
 //! The SPC700's writes are logged, so that the DSP can read what RAM held at its own time. The DSP writes only
 //! within the echo window, so the SPC700 brings it up to date before touching that.
 
+use std::ops::Range;
+
 use crate::boot::BOOT_ADDRESS;
 
 /// An access here is more than plain RAM: I/O, the boot ROM or the echo window.
@@ -12,6 +14,9 @@ const ECHO: u8 = 2;
 const NEAR_SPECIAL: u8 = 4;
 
 const LOG_SIZE: usize = 2048;
+const MOST_REPEATS: usize = 256;
+/// The most writes in a pass that can be skipped.
+const LONGEST_PASS: usize = 256;
 /// The writes that may come between two looks at [`Sharing::log_is_full`].
 pub const LOG_SLACK: usize = 768;
 
@@ -31,6 +36,14 @@ pub struct Sharing {
     log: [u64; LOG_SIZE],
     logged: usize,
     index: Box<Index>,
+    repeats: Vec<Repeat>,
+}
+
+/// A stretch of the DSP's time in which the writes of the `period` before it came again and again, unlogged.
+#[derive(Clone)]
+struct Repeat {
+    times: Range<u64>,
+    period: u64,
 }
 
 /// Chains the log's entries by address. It is built only when the DSP reads near a write.
@@ -52,6 +65,7 @@ impl Sharing {
             log: [0; LOG_SIZE],
             logged: 0,
             index: Box::new(Index { latest: [0; 0x400], earlier: [0; LOG_SIZE], indexed: 0 }),
+            repeats: Vec::with_capacity(MOST_REPEATS),
         };
         sharing.mark_all();
         sharing
@@ -142,7 +156,12 @@ impl Sharing {
     }
 
     #[inline(never)]
-    fn undo(&mut self, time: u64, address: u16, mut value: u8) -> u8 {
+    fn undo(&mut self, mut time: u64, address: u16, mut value: u8) -> u8 {
+        // The pass that a stretch repeats never holds another stretch.
+        let next = self.repeats.partition_point(|repeat| repeat.times.end <= time);
+        if let Some(Repeat { times, period }) = self.repeats.get(next).filter(|repeat| repeat.times.start <= time) {
+            time = times.start - period + (time - times.start) % period;
+        }
         let index = &mut *self.index;
         for position in index.indexed..self.logged {
             let latest = &mut index.latest[(self.log[position] >> 8) as usize % 0x400];
@@ -163,6 +182,25 @@ impl Sharing {
         value
     }
 
+    /// Whether the writes from entry `first` on have left RAM as they found it.
+    pub fn writes_cancel_out(&self, ram: &mut [u8; 0x10000], first: usize) -> bool {
+        let (entries, mut current) = (&self.log[first..self.logged], [0; LONGEST_PASS]);
+        let address = |entry: &u64| usize::from((entry >> 8) as u16);
+        if entries.len() > LONGEST_PASS || entries.first().is_some_and(|entry| ram[address(entry)] != *entry as u8) {
+            return false;
+        }
+        entries.iter().zip(&mut current).for_each(|(entry, value)| *value = ram[address(entry)]);
+        entries.iter().rev().for_each(|entry| ram[address(entry)] = *entry as u8);
+        let same = entries.iter().zip(&current).all(|(entry, value)| ram[address(entry)] == *value);
+        entries.iter().zip(&current).for_each(|(entry, value)| ram[address(entry)] = *value);
+        same
+    }
+
+    /// Notes that throughout `times` the writes of the last `period` repeat.
+    pub fn repeat(&mut self, times: Range<u64>, period: u64) {
+        self.repeats.push(Repeat { times, period });
+    }
+
     #[inline(always)]
     pub fn logged(&self) -> usize {
         self.logged
@@ -170,7 +208,7 @@ impl Sharing {
 
     #[inline(always)]
     pub fn log_is_full(&self) -> bool {
-        self.logged >= LOG_SIZE - LOG_SLACK
+        self.logged >= LOG_SIZE - LOG_SLACK || self.repeats.len() >= MOST_REPEATS
     }
 
     /// For when the DSP has caught up.
@@ -183,6 +221,7 @@ impl Sharing {
             self.index.latest[(entry >> 8) as usize % 0x400] = 0;
         }
         (self.index.indexed, self.logged) = (0, 0);
+        self.repeats.clear();
         self.written.fill(false);
     }
 }

@@ -4,7 +4,7 @@ use supercycle_plain::{Fill, Region};
 
 use crate::ApuState;
 use crate::boot::BOOT_ADDRESS;
-use crate::clock::ORIGIN;
+use crate::clock::{CYCLE, ORIGIN};
 
 const SIGNATURE: &[u8] = b"SNES-SPC700 Sound File Data";
 /// The version, two end-of-text marks, "no tags" and the minor version.
@@ -48,6 +48,8 @@ impl ApuState {
 
         let (smp, io, cpu) = (&mut state.smp, &bytes[RAM + 0xF0..RAM + 0x100], &bytes[CPU..]);
         smp.clock = ORIGIN;
+        // The file does not hold the prescaler. Other players start it so that the timers step in the first cycle.
+        smp.timers.missed = CYCLE;
         smp.cpu.pc = u16::from_le_bytes([cpu[0], cpu[1]]);
         (smp.cpu.a, smp.cpu.x, smp.cpu.y, smp.cpu.sp) = (cpu[2], cpu[3], cpu[4], cpu[6]);
         smp.cpu.set_psw(cpu[5]);
@@ -56,7 +58,7 @@ impl ApuState {
         smp.spare.copy_from_slice(&io[8..10]);
         for (index, timer) in smp.timers.units.iter_mut().enumerate() {
             (timer.enabled, timer.divider) = (io[1] >> index & 1 != 0, io[10 + index]);
-            (timer.output, timer.time) = (io[13 + index] & 15, ORIGIN);
+            (timer.output, timer.time) = (io[13 + index] & 15, ORIGIN - CYCLE);
         }
         if let Some(hidden) = bytes.get(HIDDEN_RAM..SPC_FILE_SIZE).filter(|_| smp.boot_rom) {
             state.ram[usize::from(BOOT_ADDRESS)..].copy_from_slice(hidden);

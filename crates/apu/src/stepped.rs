@@ -127,6 +127,7 @@ impl Apu {
         cpu.step(&mut bus);
         let (cut, changed_output) = (bus.cut, bus.changed_output);
         if !cut {
+            cpu.halted |= self.test_locks_up();
             (self.state.smp.cpu, self.state.smp.record) = (cpu, Record::default());
         }
         match (changed_output, cut) {

@@ -159,6 +159,7 @@ impl Apu {
                 Some(Interruption::ChangedOutput) => return Stop::ChangedOutput,
                 Some(Interruption::Test(value)) => {
                     self.write_test(clock, value);
+                    self.state.smp.cpu.halted |= self.test_locks_up();
                     return Stop::Irregular;
                 }
                 None => {}

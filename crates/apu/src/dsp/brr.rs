@@ -15,11 +15,11 @@ pub fn silences(header: u8) -> bool {
 }
 
 /// Each nibble under each shift. Shifts past 12 keep only the sign.
-static SHIFTED: [[i16; 16]; 16] = {
+static SHIFTED: [[i32; 16]; 16] = {
     let mut table = [[0; 16]; 16];
     let mut index = 0;
     while index < 256 {
-        let (shift, nibble) = (index >> 4, ((index << 4) as i8 >> 4) as i16);
+        let (shift, nibble) = (index >> 4, ((index << 4) as i8 >> 4) as i32);
         table[shift][index & 15] = if shift <= 12 { nibble << shift >> 1 } else { nibble >> 3 << 11 };
         index += 1;
     }
@@ -29,7 +29,7 @@ static SHIFTED: [[i16; 16]; 16] = {
 /// The weights of the last sample in 64ths, and of the one before in 16ths.
 const FILTERS: [(i32, i32); 4] = [(0, 0), (60, 0), (122, -15), (115, -13)];
 
-/// The last two samples decoded, in 15 bits.
+/// The last two samples decoded. A sample has 15 bits.
 #[derive(Clone, Copy)]
 pub struct Decoder {
     last: i32,
@@ -37,28 +37,50 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// From two samples as [`Self::decode`] returns them.
     #[inline(always)]
     pub fn after(before_last: i16, last: i16) -> Self {
-        Self { last: i32::from(last >> 1), before_last: i32::from(before_last >> 1) }
+        Self { last: last.into(), before_last: before_last.into() }
     }
 
-    /// Decodes two bytes to four samples, each in the top 15 bits of 16. Both products round down.
+    /// Decodes each two bytes to a group of four samples.
     #[inline(always)]
-    pub fn decode(&mut self, header: u8, [first, second]: [u8; 2]) -> [i16; 4] {
-        let (shifted, (near, far)) = (&SHIFTED[usize::from(header >> 4)], FILTERS[usize::from(header >> 2 & 3)]);
-        let mut samples = [0; 4];
-        for (sample, nibble) in samples.iter_mut().zip([first >> 4, first & 15, second >> 4, second & 15]) {
-            let mut sum = i32::from(shifted[usize::from(nibble)]) + ((self.before_last * far) >> 4);
-            sum += (self.last * near) >> 6;
-            if !(-0x4000..0x4000).contains(&sum) {
-                std::hint::cold_path();
-                // It is clamped to 16 bits, then wraps to 15.
-                sum = sum.clamp(-0x8000, 0x7FFF) << 17 >> 17;
-            }
-            (self.before_last, self.last) = (self.last, sum);
-            *sample = (sum * 2) as i16;
+    pub fn decode(&mut self, header: u8, bytes: &[[u8; 2]], groups: &mut [[i16; 4]]) {
+        let (shifted, filter) = (&SHIFTED[usize::from(header >> 4)], FILTERS[usize::from(header >> 2 & 3)]);
+        if header & 0x0C == 0 {
+            // Without a filter nothing can overflow.
+            self.run::<false>(shifted, FILTERS[0], bytes, groups);
+            return;
         }
-        samples
+        let start = *self;
+        if !self.run::<false>(shifted, filter, bytes, groups) {
+            std::hint::cold_path();
+            *self = start;
+            self.run::<true>(shifted, filter, bytes, groups);
+        }
+    }
+
+    /// Both products round down. A sum is clamped to 16 bits, then wraps to 15, which is left out unless `LIMITS`.
+    /// Returns whether every sum had 15 bits anyway.
+    #[inline(always)]
+    fn run<const LIMITS: bool>(
+        &mut self,
+        shifted: &[i32; 16],
+        (near, far): (i32, i32),
+        bytes: &[[u8; 2]],
+        groups: &mut [[i16; 4]],
+    ) -> bool {
+        let mut spread = 0;
+        for (&[first, second], samples) in bytes.iter().zip(groups) {
+            for (sample, nibble) in samples.iter_mut().zip([first >> 4, first & 15, second >> 4, second & 15]) {
+                let mut sum = shifted[usize::from(nibble)] + (self.before_last.wrapping_mul(far) >> 4);
+                sum += self.last.wrapping_mul(near) >> 6;
+                spread |= sum + 0x4000;
+                if LIMITS {
+                    sum = sum.clamp(-0x8000, 0x7FFF) << 17 >> 17;
+                }
+                (self.before_last, self.last, *sample) = (self.last, sum, sum as i16);
+            }
+        }
+        (0..0x8000).contains(&spread)
     }
 }

@@ -80,9 +80,10 @@ impl Envelope {
     }
 
     /// Runs a sample for each of `levels`, from number `first`, and notes the level that each finds.
+    /// Returns the highest.
     #[inline(always)]
-    pub fn run(&mut self, shape: Shape, first: u64, levels: &mut [i16]) {
-        let mut done = 0;
+    pub fn run(&mut self, shape: Shape, first: u64, levels: &mut [i16]) -> i16 {
+        let (mut done, mut peak) = (0, 0);
         while done < levels.len() {
             let before = *self;
             let wait = self.step(shape, first + done as u64);
@@ -95,8 +96,9 @@ impl Envelope {
             };
             let end = levels.len().min(done.saturating_add(repeats));
             levels[done..end].fill(before.level);
-            done = end;
+            (done, peak) = (end, peak.max(before.level));
         }
+        peak
     }
 }
 

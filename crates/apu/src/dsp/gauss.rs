@@ -26,9 +26,9 @@ const CURVE: [i16; 512] = [
     1303, 1303, 1303, 1304, 1304, 1304, 1304, 1304, 1305, 1305,
 ];
 
-/// For each fraction of a sample, the weights of the four samples, oldest first.
-pub static WEIGHTS: [[i16; 4]; 256] = {
-    let mut weights = [[0; 4]; 256];
+/// For each fraction of a sample, the weights of the four samples, oldest first. A spare row lets a vector load overrun.
+pub static WEIGHTS: [[i16; 4]; 257] = {
+    let mut weights = [[0; 4]; 257];
     let mut fraction = 0;
     while fraction < 256 {
         weights[fraction] = [CURVE[255 - fraction], CURVE[511 - fraction], CURVE[256 + fraction], CURVE[fraction]];
@@ -37,9 +37,10 @@ pub static WEIGHTS: [[i16; 4]; 256] = {
     weights
 };
 
-/// The sum of the first three products wraps. Only the last addition clamps.
+/// Takes samples of 15 bits to one in the top 15 of 16. The sum of the first three products wraps.
+/// Only the last addition clamps.
 #[inline(always)]
 pub fn interpolate(samples: [i16; 4], weights: [i16; 4]) -> i16 {
-    let product = |tap: usize| (i32::from(samples[tap]) * i32::from(weights[tap])) >> 11;
+    let product = |tap: usize| (i32::from(samples[tap]) * i32::from(weights[tap])) >> 10;
     ((product(0) + product(1) + product(2)) as i16).saturating_add(product(3) as i16) & !1
 }

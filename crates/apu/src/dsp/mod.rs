@@ -6,6 +6,7 @@
 mod brr;
 mod control;
 mod echo;
+mod endx;
 mod envelope;
 mod gauss;
 mod mix;
@@ -17,14 +18,13 @@ mod voice;
 
 use fearless_simd::{Level, dispatch};
 
-pub use registers::ENDX;
 pub use state::{DspState, is_status, moves_echo_window};
 
 use crate::Observer;
 use crate::clock::{CYCLE, ORIGIN};
 use crate::memory::Sharing;
 use brr::BLOCK_SIZE;
-use registers::{ESA, FLG, SOFT_RESET, SRCN};
+use registers::{ENDX, ENVX, ESA, FLG, OUTX, SRCN};
 use voice::{Inputs, SCHEDULES, Steps};
 
 /// The number of the sample in which a reset ends.
@@ -34,7 +34,7 @@ const FIRST_SAMPLE: u64 = ORIGIN / CYCLE / 32;
 const SPAN: usize = 704;
 
 /// The samples that go through vector code together.
-const LANES: usize = 16;
+const LANES: usize = 32;
 
 /// RAM as the lagging DSP sees it.
 pub struct Memory<'a> {
@@ -59,8 +59,18 @@ impl Memory<'_> {
 struct Track {
     /// The phases that the voice has run.
     time: u64,
+    /// The voice's bit in ENDX is as it stands before this time.
+    endx_still_until: u64,
+    /// The blocks after the voice's position that it is known to have played through.
+    blocks_passed: u16,
     outputs: [i16; SPAN + LANES],
     stereo: [[i16; SPAN + LANES]; 2],
+}
+
+impl Track {
+    fn forget_endx(&mut self) {
+        (self.endx_still_until, self.blocks_passed) = (0, 0);
+    }
 }
 
 /// What runs a [`DspState`]. It holds nothing of its own once [`Self::run`] returns, bar the samples.
@@ -70,6 +80,8 @@ pub struct Dsp {
     pub mixing: bool,
     pub level: Level,
     pub samples: Vec<[i16; 2]>,
+    /// Counts the times that a voice has run ahead of the rest.
+    pub leads: u64,
     base: u64,
     tracks: [Track; 8],
     /// The voices whose tracks are not all zeros.
@@ -93,8 +105,15 @@ impl Dsp {
             mixing: true,
             level: Level::new(),
             samples: Vec::with_capacity(2 * SPAN),
+            leads: 0,
             base: 0,
-            tracks: std::array::from_fn(|_| Track { time: 0, outputs: [0; _], stereo: [[0; _]; 2] }),
+            tracks: std::array::from_fn(|_| Track {
+                time: 0,
+                endx_still_until: 0,
+                blocks_passed: 0,
+                outputs: [0; _],
+                stereo: [[0; _]; 2],
+            }),
             audible: 0,
             noise: [0; _],
             noise_made: 0,
@@ -109,6 +128,7 @@ impl Dsp {
         (self.noise[0], self.noise_made) = (state.noise.sample(), 1);
         for (index, (track, voice)) in self.tracks.iter_mut().zip(&state.voices).enumerate() {
             (track.time, track.outputs[0]) = (state.time, voice.output);
+            track.forget_endx();
             [track.stereo[0][0], track.stereo[1][0]] = voice.stereo;
             self.audible |= u8::from(voice.stereo != [0, 0]) << index;
         }
@@ -153,12 +173,30 @@ impl Dsp {
         }
     }
 
-    /// Brings the voice that owns a register to `target`. Returns whether it got there.
-    pub fn run_owner(&mut self, state: &mut DspState, memory: &mut Memory, address: u8, target: u64) -> bool {
-        let index = usize::from(address >> 4 & 7);
+    /// Brings to `target` the voices that an access to a register concerns. Returns false if the whole DSP must run.
+    pub fn run_concerned(
+        &mut self,
+        state: &mut DspState,
+        memory: &mut Memory,
+        address: u8,
+        writes: bool,
+        target: u64,
+    ) -> bool {
         if target > self.horizon() || self.lockstep || !state.control.is_settled(&state.registers) {
             return false;
         }
+        let index = usize::from(address >> 4 & 7);
+        match usize::from(address & 15) {
+            ENVX | OUTX if writes => false,
+            ..=OUTX => self.lead(state, memory, index, target),
+            _ => address == ENDX && self.run_for_endx(state, memory, target, writes),
+        }
+    }
+
+    /// Runs one voice ahead of the rest. Returns whether it got to `target`.
+    fn lead(&mut self, state: &mut DspState, memory: &mut Memory, index: usize, target: u64) -> bool {
+        self.leads += 1;
+        self.tracks[index].forget_endx();
         self.run_noise(state, target);
         self.run_voice(state, memory, index, target);
         self.tracks[index].time >= target
@@ -177,9 +215,7 @@ impl Dsp {
     /// Runs a voice towards `target`, as far as the units that it depends on allow.
     fn run_voice(&mut self, state: &mut DspState, memory: &mut Memory, index: usize, mut target: u64) {
         let (schedule, voice) = (&SCHEDULES[index], &mut state.voices[index]);
-        let soft_reset = state.registers[FLG] & SOFT_RESET != 0;
-        let inputs =
-            Inputs { registers: &state.registers.0[index], control: &state.control, soft_reset, bit: 1 << index };
+        let inputs = Inputs::new(&state.registers, &state.control, index);
         let (earlier, later) = self.tracks.split_at_mut(index);
         let (modulator, track) = (earlier.last().filter(|_| inputs.is_modulated()), &mut later[0]);
         if let Some(modulator) = modulator {

@@ -2,7 +2,8 @@
 //!
 //! Each rule of `voice` runs over the whole span in turn: decoding, the envelope, then interpolation in lanes.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i16x8};
 
 use super::brr::{self, BLOCK_SIZE, Decoder};
 use super::envelope::{self, Stage};
@@ -10,18 +11,30 @@ use super::registers::{ADSR1, PITCH_LOW, SRCN, VOLUME, scale};
 use super::voice::{GROUP, Inputs, Status, Voice};
 use super::{LANES, Memory, SPAN, gauss};
 
-/// Room for the ring and a group for each sample of a span. It is a power of two, so that indices can wrap.
-const DECODED: usize = (4 * SPAN + 16).next_power_of_two();
+/// Room for the ring and a group for each sample of a span.
+const DECODED: usize = 1 << 12;
+const _: () = assert!(12 + 4 * (SPAN + LANES) <= DECODED);
+
+/// The outputs that are interpolated together.
+const BATCH: usize = 256;
+
+#[derive(Clone)]
+#[repr(align(64))]
+struct Batch {
+    samples: [[i16; BATCH]; 4],
+    weights: [[i16; BATCH]; 4],
+}
 
 #[derive(Clone)]
 pub struct Scratch {
-    decoded: [i16; DECODED + 4],
+    decoded: [i16; DECODED + 8],
     levels: [i16; SPAN + LANES],
+    batch: Batch,
 }
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { decoded: [0; DECODED + 4], levels: [0; SPAN + LANES] }
+        Self { decoded: [0; _], levels: [0; _], batch: Batch { samples: [[0; _]; 4], weights: [[0; _]; 4] } }
     }
 }
 
@@ -58,20 +71,24 @@ impl Voice {
         self.position = ((start + last as u32 * pitch) % GROUP + pitch) as u16;
         let Span { first, noise, outputs, stereo: [left, right], .. } = span;
         let mut last_level = 0;
-        if self.envelope.is_over() {
+        let levels = &mut scratch.levels[..count];
+        let mut silent = self.envelope.is_over();
+        if !silent {
+            silent = self.envelope.run(inputs.shape(inputs.registers[ADSR1]), first, levels) == 0;
+        }
+        if silent {
             outputs[..count].fill(0);
             left[..count].fill(0);
             right[..count].fill(0);
         } else {
-            self.envelope.run(inputs.shape(inputs.registers[ADSR1]), first, &mut scratch.levels[..count]);
-            last_level = scratch.levels[last];
+            last_level = levels[last];
             let noise = inputs.is_noisy().then_some(noise);
             let volumes = [inputs.registers[VOLUME], inputs.registers[VOLUME + 1]];
             let padded = count.next_multiple_of(LANES);
-            dispatch!(level, _simd => {
+            dispatch!(level, simd => {
                 match noise {
                     Some(noise) => outputs[..count].copy_from_slice(&noise[..count]),
-                    None => resample(&scratch.decoded, start, pitch, &mut outputs[..padded]),
+                    None => resample(simd, scratch, start, pitch, &mut outputs[..padded]),
                 }
                 amplify(&scratch.levels, volumes, &mut outputs[..padded], left, right);
             });
@@ -116,18 +133,16 @@ impl Voice {
             if done == wanted {
                 break count;
             }
-            if !constant || brr::is_last(header) && !sharing.is_constant(loop_pointer, 2) {
+            let safe = constant && (!brr::is_last(header) || sharing.is_constant(loop_pointer, 2));
+            // A block that wraps at the top of RAM needs care too.
+            let Some([_, data @ ..]) = ram[usize::from(block)..].first_chunk::<9>().filter(|_| safe) else {
                 break sample_of(done + 1);
-            }
+            };
             let taken = (4 - group).min(wanted - done);
-            let mut address = block.wrapping_add(1 + 2 * group as u16);
-            for samples in &mut groups[3 + done..3 + done + taken] {
-                *samples = decoder.decode(header, [byte(address), byte(address.wrapping_add(1))]);
-                address = address.wrapping_add(2);
-            }
+            decoder.decode(header, &data.as_chunks().0[group..group + taken], &mut groups[3 + done..]);
             (done, group) = (done + taken, (group + taken) % 4);
             if group == 0 {
-                block = address;
+                block = block.wrapping_add(BLOCK_SIZE);
                 if brr::is_last(header) {
                     block = u16::from_le_bytes([byte(loop_pointer), byte(loop_pointer + 1)]);
                     self.endx.visible = true;
@@ -143,18 +158,40 @@ impl Voice {
     }
 }
 
+/// Takes the first four values of each of eight rows to four columns.
 #[inline(always)]
-fn resample(decoded: &[i16; DECODED + 4], mut position: u32, pitch: u32, outputs: &mut [i16]) {
-    for outputs in outputs.as_chunks_mut::<LANES>().0 {
-        let (mut samples, mut weights) = ([[0; 4]; LANES], [[0; 4]; LANES]);
-        for lane in 0..LANES {
-            let start = (position >> 12) as usize % DECODED;
-            samples[lane].copy_from_slice(&decoded[start..start + 4]);
-            weights[lane] = gauss::WEIGHTS[usize::from((position >> 4) as u8)];
-            position += pitch;
+fn transpose<S: Simd>(rows: [i16x8<S>; 8]) -> [i16x8<S>; 4] {
+    let [a, b, c, d, e, f, g, h] = rows;
+    let (ae, bf, cg, dh) = (a.zip_low(e), b.zip_low(f), c.zip_low(g), d.zip_low(h));
+    let ((even_low, even_high), (odd_low, odd_high)) = (ae.interleave(cg), bf.interleave(dh));
+    let ((first, second), (third, fourth)) = (even_low.interleave(odd_low), even_high.interleave(odd_high));
+    [first, second, third, fourth]
+}
+
+/// Lays out each output's samples and weights by tap, then interpolates in lanes.
+#[inline(always)]
+fn resample<S: Simd>(simd: S, scratch: &mut Scratch, start: u32, pitch: u32, outputs: &mut [i16]) {
+    // The sample's index is the top 12 bits, which is all that `DECODED` needs.
+    let mut position = start << 8;
+    for outputs in outputs.chunks_mut(BATCH) {
+        let Batch { samples, weights } = &mut scratch.batch;
+        for first in (0..outputs.len().min(BATCH)).step_by(8) {
+            let [mut sample_rows, mut weight_rows] = [[i16x8::splat(simd, 0); 8]; 2];
+            for (samples, weights) in sample_rows.iter_mut().zip(&mut weight_rows) {
+                let (index, fraction) = ((position >> 20) as usize, usize::from((position >> 12) as u8));
+                *samples = i16x8::from_slice(simd, &scratch.decoded[index..index + 8]);
+                *weights = i16x8::from_slice(simd, gauss::WEIGHTS[fraction..fraction + 2].as_flattened());
+                position += pitch << 8;
+            }
+            let columns = [transpose(sample_rows), transpose(weight_rows)];
+            for tap in 0..4 {
+                columns[0][tap].store_slice(&mut samples[tap][first..first + 8]);
+                columns[1][tap].store_slice(&mut weights[tap][first..first + 8]);
+            }
         }
-        for lane in 0..LANES {
-            outputs[lane] = gauss::interpolate(samples[lane], weights[lane]);
+        for (lane, output) in (0..BATCH).zip(outputs) {
+            let column = |rows: &[[i16; BATCH]; 4]| [rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]];
+            *output = gauss::interpolate(column(samples), column(weights));
         }
     }
 }

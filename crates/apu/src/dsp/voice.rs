@@ -6,7 +6,7 @@ use supercycle_plain::{InvalidState, require};
 use super::brr::{self, BLOCK_SIZE, Decoder};
 use super::control::{Control, polls_keys};
 use super::envelope::{self, Envelope, MAX_LEVEL, Shape, Stage};
-use super::registers::{ADSR1, ADSR2, GAIN, PITCH_HIGH, PITCH_LOW, SRCN, VOLUME, scale};
+use super::registers::{ADSR1, ADSR2, FLG, GAIN, PITCH_HIGH, PITCH_LOW, Registers, SOFT_RESET, SRCN, VOLUME, scale};
 use super::{Memory, gauss};
 
 /// A position this far on calls for the next four samples.
@@ -35,6 +35,11 @@ pub static SCHEDULES: [Schedule; 8] = {
 };
 
 impl Schedule {
+    /// Phases from the first step to the read of the BRR header.
+    pub fn header_phase(&self) -> u64 {
+        self.steps[2]
+    }
+
     /// Phases from the first step to just after the last.
     #[inline(always)]
     pub fn length(&self) -> u64 {
@@ -51,7 +56,12 @@ pub struct Inputs<'a> {
     pub bit: u8,
 }
 
-impl Inputs<'_> {
+impl<'a> Inputs<'a> {
+    #[inline(always)]
+    pub fn new(registers: &'a Registers, control: &'a Control, voice: usize) -> Self {
+        Self { registers: &registers.0[voice], control, soft_reset: registers[FLG] & SOFT_RESET != 0, bit: 1 << voice }
+    }
+
     /// Voice 0 has no voice before it.
     #[inline(always)]
     pub fn is_modulated(&self) -> bool {
@@ -268,7 +278,7 @@ impl Voice {
         if u32::from(self.position) >= GROUP {
             let bytes = [first_byte, memory.read(time, self.group_address().wrapping_add(1))];
             let [.., [.., before_last, last]] = self.history();
-            self.ring[usize::from(self.oldest)] = Decoder::after(before_last, last).decode(header, bytes);
+            Decoder::after(before_last, last).decode(header, &[bytes], &mut self.ring[usize::from(self.oldest)..]);
             (self.oldest, self.group) = ((self.oldest + 1) % 3, (self.group + 1) % 4);
             if self.group == 0 {
                 self.pipeline.looped = brr::is_last(header);

@@ -96,7 +96,7 @@ fn the_echo_overwrites_ram_on_its_exact_cycle() {
     assert_eq!([read(&[0, 0, 0xED]), read(&[0; 4])], [0x55, 0]);
 }
 
-/// Jurassic Park. The delay is 1,200 cycles, in which timer 0 steps at 128, 256 ... 1,152: 9 times.
+/// Jurassic Park. The delay is 1,200 cycles, in which timer 0 steps at 129, 257 ... 1,153: 9 times.
 #[test]
 fn disabled_timers_do_not_count() {
     let mut rig = Rig::new();

@@ -51,8 +51,8 @@ pub fn orchestra(rng: &mut Rng) -> Rig {
 }
 
 /// Whatever is read is added into $10, so that a wrong value shows in the state.
-fn accumulate(rig: &mut Rig) {
-    rig.code(&[0x84, 0x10, 0xC4, 0x10]);
+fn accumulate(rig: &mut Rig) -> &mut Rig {
+    rig.code(&[0x84, 0x10, 0xC4, 0x10])
 }
 
 fn fragment(rng: &mut Rng, rig: &mut Rig) {
@@ -61,15 +61,15 @@ fn fragment(rng: &mut Rng, rig: &mut Rig) {
         [SAMPLES + rng.below(SAMPLE_BYTES) as u16, DIRECTORY + u16::from(any & 63), 0x8000 + u16::from(any), 0x8000, 2];
     let [low, high] = pick(rng, &places).to_le_bytes();
     let address = dsp_address(rng);
-    match rng.below(20) {
+    match rng.below(25) {
         0..4 => rig.write_dsp(address, dsp_value(rng, address)),
         // MOVW to $F2 and $F3
         4 => rig.code(&[0xE8, address, 0x8D, dsp_value(rng, address), 0xDA, 0xF2]),
-        5 | 6 => return accumulate(rig.store(0xF2, pick(rng, &[any & 0x71 | 8, 0x7C, any])).code(&[0xE4, 0xF3])),
+        5 | 6 => accumulate(rig.store(0xF2, pick(rng, &[any & 0x71 | 8, 0x7C, any])).code(&[0xE4, 0xF3])),
         // INC !abs; MOV A, !abs
         7 | 8 => rig.code(&[0xAC, low, high]),
-        9 => return accumulate(rig.code(&[0xE5, low, high])),
-        10 => return accumulate(rig.code(&[0xE4, pick(rng, &[port, timer, 0xF0 | any])])),
+        9 => accumulate(rig.code(&[0xE5, low, high])),
+        10 => accumulate(rig.code(&[0xE4, pick(rng, &[port, timer, 0xF0 | any])])),
         // MOV port, $10; INCW, DECW, MOVW and DBNZ on a port
         11 => rig.code(&[0xFA, 0x10, port]),
         12 => rig.code(&[pick(rng, &[0x3A, 0x1A, 0xDA, 0x6E]), port, 0]),
@@ -80,7 +80,37 @@ fn fragment(rng: &mut Rng, rig: &mut Rig) {
         17 => rig.delay(any),
         // Wait for a port to change.
         18 if any < 64 => rig.code(&[0xE4, port, 0x64, port, 0xF0, 0xFC]),
-        19 if any < 64 => rig.store(0xF0, rng.byte() & !4).code(&[0x3A, 0x12, 0xE4, port]).store(0xF0, 0x0A),
+        19 if any < 64 => rig
+            .store(0xF0, rng.byte() & 0x3B | pick(rng, &[0, 0x40, 0xC0]))
+            .code(&[0x3A, 0x12, 0xE4, port])
+            .store(0xF0, 0x0A),
+        // Poll ENDX for a while, adding it up, and either acknowledging it or changing the samples.
+        20 => {
+            let extra = if any < 160 { [0xC4, 0xF3, 0] } else { [0xAC, low, high] };
+            rig.store(0xF2, 0x7C).code(&[0xCD, any, 0xE4, 0xF3]).code(&extra).delay(any % 32 + 1);
+            accumulate(rig);
+            rig.code(&[0x1D, 0xD0, 0xF0])
+        }
+        // Wait for a timer while changing a byte that the DSP may read, and changing it back.
+        21 | 22 => rig
+            .store(0xF1, 7)
+            .code(&[0xAC, low, high])
+            .delay(any % 8 + 1)
+            .code(&[0x8C, low, high, 0xEB, timer, 0xF0, 0xF2]),
+        // Wait for a timer while gathering ENDX into $13, acknowledging it or not, and moving $F2 about.
+        23 => {
+            rig.store(0xF1, 7).store(0xF2, 0x7C).code(&[
+                0xE4,
+                0xF3,
+                0xC4,
+                pick(rng, &[0xF3, 0x14]),
+                0x84,
+                0x13,
+                0xC4,
+                0x13,
+            ]);
+            rig.store(0xF2, any).code(&[0xEB, timer, 0xF0, 0xEE])
+        }
         _ => rig.code(&[0xAB, 0x12]),
     };
 }

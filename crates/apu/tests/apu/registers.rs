@@ -20,6 +20,14 @@ fn wait_states_stretch_ram_and_on_chip_cycles_apart() {
     }
 }
 
+/// The program of blargg's speed_2_freezes2, and the same at the next speed.
+#[test]
+fn the_third_on_chip_speed_hangs_the_processor() {
+    let reply =
+        |test| finished(Rig::new().store(0xF0, test).store(0xF0, 0x0A).store(0xF5, 0xAA)).read_port(FRAME, 1, &mut ());
+    assert_eq!([reply(0x8A), reply(0xCA)], [0, 0xAA]);
+}
+
 #[test]
 fn test_can_make_ram_read_only_unless_p_is_set() {
     assert_eq!(finished(Rig::new().store(0xF0, 0x08).store(0x20, 1)).state().ram()[0x20], 0);
@@ -27,7 +35,7 @@ fn test_can_make_ram_read_only_unless_p_is_set() {
     assert_eq!(finished(Rig::new().code(&[0x40, 0xE8, 8, 0xC5, 0xF0, 0]).store(0x20, 1)).state().ram()[0x120], 1);
 }
 
-/// Timer 0's signal is high from cycle 64 to 128. The gate closes in cycle 5 + 6 × delay + 5.
+/// Timer 0's signal is high from cycle 65 to 129. The gate closes in cycle 5 + 6 × delay + 5.
 #[test]
 fn stopping_the_timers_while_their_signal_is_high_makes_a_step() {
     let output = |delay| {
@@ -35,7 +43,7 @@ fn stopping_the_timers_while_their_signal_is_high_makes_a_step() {
         rig.put(0xFA, &[1]).store(0xF1, 1).delay(delay).store(0xF0, 0x0B).delay(200).code(&[0xE4, 0xFD]);
         finished(&mut rig).state().cpu().a
     };
-    assert_eq!([output(8), output(9)], [0, 1]);
+    assert_eq!([output(9), output(10)], [0, 1]);
 }
 
 #[test]
