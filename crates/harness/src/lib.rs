@@ -1,0 +1,7 @@
+//! What `supercycle-test` is made of. It needs no display, GPU or sound library.
+
+pub mod commands;
+pub mod files;
+pub mod libretro;
+pub mod script;
+pub mod vectors;

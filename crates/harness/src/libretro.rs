@@ -1,0 +1,210 @@
+//! A headless host for any libretro SNES core.
+//!
+//! A core is native code with global state, and runs in this process. Only one is open at a time.
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use libloading::Library;
+
+use crate::script::Input;
+
+const GET_CAN_DUPE: c_uint = 3;
+const GET_SYSTEM_DIRECTORY: c_uint = 9;
+const SET_PIXEL_FORMAT: c_uint = 10;
+const GET_VARIABLE: c_uint = 15;
+const SET_VARIABLES: c_uint = 16;
+const GET_LOG_INTERFACE: c_uint = 27;
+const GET_SAVE_DIRECTORY: c_uint = 31;
+const GET_AUDIO_VIDEO_ENABLE: c_uint = 47;
+const JOYPAD: c_uint = 1;
+
+#[repr(C)]
+struct Variable {
+    key: *const c_char,
+    value: *const c_char,
+}
+
+#[repr(C)]
+struct Game {
+    path: *const c_char,
+    data: *const u8,
+    size: usize,
+    meta: *const c_char,
+}
+
+/// What the core has handed over since the game was loaded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Delivered {
+    /// Frames that came with pixels.
+    pub pictures: u64,
+    /// Stereo samples.
+    pub samples: u64,
+}
+
+/// What the callbacks share with the host. They have no argument to carry it.
+#[derive(Default)]
+struct Shared {
+    /// An entry stays until the core closes, since the core keeps pointers to it.
+    options: HashMap<CString, CString>,
+    folder: CString,
+    input: Input,
+    delivered: Delivered,
+}
+
+static SHARED: LazyLock<Mutex<Shared>> = LazyLock::new(Mutex::default);
+static TURN: Mutex<()> = Mutex::new(());
+
+fn shared() -> MutexGuard<'static, Shared> {
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Stands in for a variadic function, whose further arguments it never looks at.
+extern "C" fn ignore_log(_level: c_uint, _format: *const c_char) {}
+
+unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
+    let mut shared = shared();
+    // SAFETY: libretro fixes the type behind `data` for each command, and the list of variables ends with a null key.
+    unsafe {
+        match command & 0xFFFF {
+            _ if data.is_null() => return false,
+            SET_PIXEL_FORMAT => {}
+            GET_CAN_DUPE => *data.cast() = false,
+            GET_AUDIO_VIDEO_ENABLE => *data.cast::<c_uint>() = 3,
+            GET_LOG_INTERFACE => *data.cast::<extern "C" fn(c_uint, *const c_char)>() = ignore_log,
+            GET_SYSTEM_DIRECTORY | GET_SAVE_DIRECTORY => *data.cast() = shared.folder.as_ptr(),
+            SET_VARIABLES => {
+                let variables = (0..).map(|index| &*data.cast::<Variable>().add(index));
+                for variable in variables.take_while(|variable| !variable.key.is_null() && !variable.value.is_null()) {
+                    // Each reads "Label; default|other|...".
+                    let text = CStr::from_ptr(variable.value).to_string_lossy();
+                    let default = text.split_once("; ").and_then(|(_, choices)| choices.split('|').next());
+                    let default = CString::new(default.unwrap_or_default()).unwrap_or_default();
+                    shared.options.entry(CStr::from_ptr(variable.key).into()).or_insert(default);
+                }
+            }
+            GET_VARIABLE => {
+                let variable = &mut *data.cast::<Variable>();
+                let Some(value) = shared.options.get(CStr::from_ptr(variable.key)) else { return false };
+                variable.value = value.as_ptr();
+            }
+            _ => return false,
+        }
+    }
+    true
+}
+
+extern "C" fn video(pixels: *const c_void, _width: c_uint, _height: c_uint, _pitch: usize) {
+    shared().delivered.pictures += u64::from(!pixels.is_null());
+}
+
+extern "C" fn audio_batch(_samples: *const i16, count: usize) -> usize {
+    shared().delivered.samples += count as u64;
+    count
+}
+
+extern "C" fn audio_sample(_left: i16, _right: i16) {
+    shared().delivered.samples += 1;
+}
+
+extern "C" fn input_poll() {}
+
+extern "C" fn input_state(port: c_uint, device: c_uint, _index: c_uint, button: c_uint) -> i16 {
+    let held = shared().input.pads.get(port as usize).map_or(0, |pad| pad.bits());
+    (device == JOYPAD && button < 12 && held << button & 0x8000 != 0).into()
+}
+
+/// A core with a game in it.
+pub struct Core {
+    run: unsafe extern "C" fn(),
+    reset: unsafe extern "C" fn(),
+    unload: [unsafe extern "C" fn(); 2],
+    _library: Library,
+    _game: (CString, Vec<u8>),
+    /// The core's system and save folder, so that it never touches the user's saves.
+    _folder: tempfile::TempDir,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Core {
+    /// Loads a core, sets its options and gives it a ROM image. Waits until any other core has been dropped.
+    pub fn open(path: &Path, options: &[(String, String)], rom: &[u8]) -> Result<Self> {
+        let (turn, folder) = (TURN.lock().unwrap_or_else(PoisonError::into_inner), tempfile::tempdir()?);
+        let text = |path: &Path| CString::new(path.as_os_str().as_encoded_bytes());
+        // Some cores read the file and ignore the bytes.
+        let rom_path = folder.path().join("rom.sfc");
+        crate::files::write(&rom_path, rom)?;
+        let game = (text(&rom_path)?, rom.to_vec());
+        let options = options.iter().map(|(key, value)| Ok((CString::new(&**key)?, CString::new(&**value)?)));
+        *shared() =
+            Shared { options: options.collect::<Result<_>>()?, folder: text(folder.path())?, ..Shared::default() };
+
+        // SAFETY: the user vouches that the file is a libretro core. The signatures are those of libretro.h, the
+        // calls come in its order, and the library and the game outlive every pointer to them.
+        unsafe {
+            let library =
+                Library::new(std::path::absolute(path)?).with_context(|| format!("cannot load {}", path.display()))?;
+            let not_a_core = || format!("{} is not a libretro core", path.display());
+            let plain = |name: &str| {
+                library.get::<unsafe extern "C" fn()>(name.as_bytes()).map(|symbol| *symbol).with_context(not_a_core)
+            };
+            for (name, callback) in [
+                ("retro_set_environment", environment as *const ()),
+                ("retro_set_video_refresh", video as *const ()),
+                ("retro_set_audio_sample", audio_sample as *const ()),
+                ("retro_set_audio_sample_batch", audio_batch as *const ()),
+                ("retro_set_input_poll", input_poll as *const ()),
+                ("retro_set_input_state", input_state as *const ()),
+            ] {
+                library.get::<unsafe extern "C" fn(*const ())>(name.as_bytes()).with_context(not_a_core)?(callback);
+            }
+            let (run, reset) = (plain("retro_run")?, plain("retro_reset")?);
+            let unload = [plain("retro_unload_game")?, plain("retro_deinit")?];
+            let load =
+                *library.get::<unsafe extern "C" fn(&Game) -> bool>(b"retro_load_game").with_context(not_a_core)?;
+            let plug = *library
+                .get::<unsafe extern "C" fn(c_uint, c_uint)>(b"retro_set_controller_port_device")
+                .with_context(not_a_core)?;
+            plain("retro_init")?();
+            let loaded =
+                load(&Game { path: game.0.as_ptr(), data: game.1.as_ptr(), size: rom.len(), meta: std::ptr::null() });
+            if !loaded {
+                unload[1]();
+            }
+            ensure!(loaded, "{} refused the ROM", path.display());
+            plug(0, JOYPAD);
+            plug(1, JOYPAD);
+            Ok(Self { run, reset, unload, _library: library, _game: game, _folder: folder, _turn: turn })
+        }
+    }
+
+    /// Runs one frame under this input.
+    pub fn run_frame(&mut self, input: Input) {
+        shared().input = input;
+        // SAFETY: a game is loaded, and the library is open.
+        unsafe {
+            if input.reset {
+                (self.reset)();
+            }
+            (self.run)();
+        }
+    }
+
+    /// What the core has handed over so far.
+    pub fn delivered(&self) -> Delivered {
+        shared().delivered
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        for call in self.unload {
+            // SAFETY: the library closes only after this.
+            unsafe { call() }
+        }
+    }
+}
