@@ -4,7 +4,7 @@ use crate::container::{Layout, damaged};
 use crate::{FileError, GameId, Picture, limits};
 
 const LAYOUT: Layout = Layout {
-    signature: b"SCYSTATE",
+    signature: b"SCYSAVED",
     kind: "state",
     limit: limits::STATE,
     sections: &[("game", 1), ("about", 1), ("picture", 1), ("console", 1)],

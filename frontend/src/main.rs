@@ -1,0 +1,87 @@
+//! The Supercycle desktop player.
+//!
+//! The main thread owns the window and builds the menus ([`player`], [`ui`]). Emulation ([`emulator`]), drawing
+//! ([`video`]), the sound device ([`sound`]), gamepads ([`input`]) and file writes ([`disk`]) each have a thread, so
+//! that none waits for another.
+#![cfg_attr(all(windows, not(debug_assertions)), windows_subsystem = "windows")]
+
+mod battery;
+mod disk;
+mod emulator;
+mod folders;
+mod game;
+mod input;
+mod library;
+mod notices;
+mod pacer;
+mod player;
+mod rewind;
+mod session;
+mod settings;
+mod sound;
+#[cfg(test)]
+mod testing;
+mod ui;
+mod video;
+mod window;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::folders::Folders;
+use crate::game::{Location, Patch};
+
+/// Plays SNES games.
+#[derive(Parser)]
+#[command(name = "supercycle", version)]
+struct Arguments {
+    /// A ROM, a zip, 7z or gzip archive, or a folder of games. Without one, the built-in game runs
+    rom: Option<PathBuf>,
+    /// Apply this IPS, BPS or UPS patch, in place of one that lies beside the ROM
+    #[arg(long, value_name = "FILE", requires = "rom")]
+    patch: Option<PathBuf>,
+    /// Ignore a patch that lies beside the ROM
+    #[arg(long, conflicts_with = "patch")]
+    no_patch: bool,
+    /// Play this movie, or this BizHawk .bk2
+    #[arg(long, value_name = "FILE")]
+    movie: Option<PathBuf>,
+    /// Start in fullscreen
+    #[arg(long)]
+    fullscreen: bool,
+    /// Keep settings, states and everything else beside the program. A settings.toml there does the same
+    #[arg(long)]
+    portable: bool,
+    /// Keep settings, states and everything else in this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with = "portable")]
+    home: Option<PathBuf>,
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let folders = match arguments.home {
+        Some(home) => Folders::all_in(&std::path::absolute(home)?),
+        None => Folders::find(arguments.portable)?,
+    };
+    let patch = match arguments.patch {
+        Some(path) => Patch::File(std::path::absolute(path)?),
+        None if arguments.no_patch => Patch::None,
+        None => Patch::Beside,
+    };
+    let game = match arguments.rom {
+        Some(path) => Location { patch, ..Location::of(std::path::absolute(path)?) },
+        None => Location::built_in(),
+    };
+    window::run(folders, game, arguments.movie, arguments.fullscreen)
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("supercycle: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

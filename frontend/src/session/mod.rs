@@ -1,0 +1,181 @@
+//! One game being played: its console, and all that is kept about it.
+
+mod capture;
+mod cheats;
+mod movies;
+mod states;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use supercycle::{Buttons, Config, Console, Output, Snapshot};
+use supercycle_formats::Picture;
+use supercycle_formats::cheat::Entry;
+use supercycle_formats::movie::{Input, PADS, PowerOn, Setup};
+
+pub use movies::Tape;
+pub use states::{SLOTS, Slot};
+
+use crate::battery::{Battery, SaveFile};
+use crate::disk::Writer;
+use crate::folders::Folders;
+use crate::game::Game;
+use crate::notices::Notices;
+use crate::rewind::History;
+use crate::settings::Play;
+
+/// How often the resume state, the thumbnail and a movie being recorded are written, in case of a crash.
+const CHECKPOINT: Duration = Duration::from_secs(60);
+
+/// What a session needs from the rest of the player.
+#[derive(Clone)]
+pub struct Services {
+    pub folders: Folders,
+    pub notices: Notices,
+    pub writer: Writer,
+}
+
+pub struct Session {
+    pub game: Game,
+    pub console: Console,
+    pub options: Play,
+    /// The frame to show, and the sound of the last one that ran.
+    pub picture: Picture,
+    pub sound: Vec<[i16; 2]>,
+    pub history: History,
+    pub battery: Battery,
+    /// The reset and power buttons, which are pressed as part of the next frame's input.
+    pub pending: Input,
+    pub tape: Option<Tape>,
+    pub folder: PathBuf,
+    setup: Setup,
+    services: Services,
+    cheats: Vec<Entry>,
+    wav: Option<capture::Wav>,
+    before_load: Option<states::Moment>,
+    last_saved_slot: Option<Slot>,
+    run_ahead_from: Snapshot,
+    last_checkpoint: Instant,
+    has_run: bool,
+    /// Held so that another copy of the player can tell that this game is open.
+    _presence: Option<File>,
+}
+
+impl Session {
+    pub fn start(game: Game, options: Play, services: Services) -> anyhow::Result<Self> {
+        let folder = services.folders.game(&game.id);
+        let presence = std::fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("open.lock"))).ok();
+        if presence.as_ref().is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock))) {
+            services
+                .notices
+                .warn("This game is also open in another window. If both save, the replaced save is kept as a copy");
+        }
+        let beside = game.save_path.clone().filter(|_| game.rom.header().save_size > 0);
+        let save = SaveFile::open(beside, &folder, &services.notices)?;
+        let power_on = PowerOn { region: game.region, seed: Config::default().seed };
+        let setup = Setup { rom: game.rom.clone(), power_on, cheats: Vec::new() };
+        let console = setup.console(&save.stored);
+        let mut session = Self {
+            battery: Battery::new(save, console.save_ram(), services.writer.clone()),
+            run_ahead_from: console.snapshot(),
+            game,
+            console,
+            options,
+            picture: Picture::default(),
+            sound: Vec::new(),
+            history: History::default(),
+            pending: Input::default(),
+            tape: None,
+            folder,
+            setup,
+            services,
+            cheats: Vec::new(),
+            wav: None,
+            before_load: None,
+            last_saved_slot: None,
+            last_checkpoint: Instant::now(),
+            has_run: false,
+            _presence: presence,
+        };
+        let notices = session.services.notices.clone();
+        session.game.warnings.iter().for_each(|warning| notices.warn(warning));
+        notices.report(session.read_cheats());
+        Ok(session)
+    }
+
+    pub fn frame_rate(&self) -> f64 {
+        self.console.region().frame_rate()
+    }
+
+    /// Runs one frame. One that is not `shown` leaves the picture as it was.
+    pub fn advance(&mut self, pads: [Buttons; PADS], shown: bool) {
+        let live = Input { pads, ..std::mem::take(&mut self.pending) };
+        let input = self.movie_input().unwrap_or(live);
+        match self.options.rewind_mib.0 as usize {
+            0 => self.history = History::default(),
+            mib => self.history.record(&self.console, input, mib << 20),
+        }
+        self.setup.apply(input, &mut self.console);
+        let ahead = if shown && !self.is_playing_movie() { self.options.run_ahead.0 } else { 0 };
+        self.console.set_output(Output { picture: shown && ahead == 0, sound: true });
+        self.console.run_frame();
+        self.console.samples().clone_into(&mut self.sound);
+        self.has_run = true;
+        self.record_sound();
+        if !self.is_playing_movie() {
+            self.battery.watch(self.console.save_ram(), Instant::now());
+        }
+        self.movie_frame_done(input);
+        if ahead > 0 {
+            self.show_future(ahead);
+        } else if shown {
+            self.picture.copy_from(self.console.frame());
+        }
+        if self.last_checkpoint.elapsed() >= CHECKPOINT {
+            self.checkpoint();
+        }
+    }
+
+    /// Run-ahead: shows the frame that the held buttons lead to, which hides the game's own delay.
+    fn show_future(&mut self, frames: u32) {
+        self.console.snapshot_into(&mut self.run_ahead_from);
+        for frame in 1..=frames {
+            self.console.set_output(Output { picture: frame == frames, sound: false });
+            self.console.run_frame();
+        }
+        self.picture.copy_from(self.console.frame());
+        self.console.restore(&self.run_ahead_from).expect("a snapshot of this console");
+    }
+
+    /// Goes back one frame, if the history reaches that far.
+    pub fn step_back(&mut self) {
+        self.sound.clear();
+        if self.history.step_back(&mut self.console, &self.setup) {
+            self.picture.copy_from(self.console.frame());
+            self.sound.extend(self.console.samples().iter().rev());
+            self.battery.rewound(self.console.save_ram());
+            self.movie_step_back();
+        }
+    }
+
+    fn checkpoint(&mut self) {
+        self.last_checkpoint = Instant::now();
+        self.write_movie();
+        if self.has_run && !self.is_playing_movie() {
+            self.write_thumbnail();
+            if self.options.resume {
+                self.write_state(Slot::Resume);
+            }
+        }
+    }
+
+    /// Writes everything, waits for the disk, and returns the in-game save if it could not be written.
+    pub fn put_away(&mut self) -> Option<Vec<u8>> {
+        self.stop_sound_recording();
+        self.checkpoint();
+        self.battery.finish()
+    }
+}
