@@ -194,10 +194,12 @@ impl Apu {
 
     #[inline(never)]
     pub(crate) fn sync_dsp(&mut self, clock: u64, observer: &mut impl Observer) {
-        let mut memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing };
-        self.dsp.run(&mut self.state.dsp, &mut memory, clock / CYCLE, observer);
+        if self.state.dsp.time() < clock / CYCLE {
+            let mut memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing };
+            self.dsp.run(&mut self.state.dsp, &mut memory, clock / CYCLE, observer);
+            self.update_layout();
+        }
         self.sharing.clear_log();
-        self.update_layout();
         self.idle.disturbed = true;
     }
 

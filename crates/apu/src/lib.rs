@@ -58,6 +58,8 @@ pub struct Apu {
     inbox: Inbox,
     outlook: Outlook,
     idle: Idle,
+    /// The tick of the last sync.
+    synced: u64,
     goal: Goal,
     interruption: Option<Interruption>,
 }
@@ -78,6 +80,7 @@ impl Apu {
             inbox: Inbox::new(),
             outlook: Outlook::default(),
             idle: Idle::new(),
+            synced: 0,
             goal: Goal::Exact,
             interruption: None,
         };
@@ -112,6 +115,7 @@ impl Apu {
         self.update_layout();
         self.dsp.rebase(&self.state.dsp);
         self.inbox.clear();
+        self.synced = 0;
         self.outlook = Outlook::default();
         self.idle = Idle::new();
     }
@@ -140,7 +144,13 @@ impl Apu {
     /// Brings the SPC700, the timers and the DSP up to `now`.
     #[inline]
     pub fn sync<O: Observer>(&mut self, now: u64, observer: &mut O) {
-        if O::ENABLED { self.sync_to(self.tick(now), observer) } else { self.sync_unobserved(self.tick(now)) }
+        let tick = self.tick(now);
+        // Lock step calls this more often than the APU's clock ticks.
+        if tick == self.synced && self.inbox.is_empty() {
+            return;
+        }
+        self.synced = tick;
+        if O::ENABLED { self.sync_to(tick, observer) } else { self.sync_unobserved(tick) }
     }
 
     #[inline(never)]

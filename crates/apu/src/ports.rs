@@ -19,6 +19,11 @@ impl Inbox {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
     pub fn post(&mut self, tick: u64, port: u8, value: u8) {
         self.0.push_back((tick, port, value));
     }

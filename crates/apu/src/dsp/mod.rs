@@ -9,6 +9,7 @@ mod echo;
 mod endx;
 mod envelope;
 mod gauss;
+mod memo;
 mod mix;
 mod rate;
 mod registers;
@@ -163,8 +164,13 @@ impl Dsp {
             while state.time < end {
                 // A voice that reads the echo buffer stops short, to wait for the echo unit.
                 let mut reached = end;
-                for index in 0..8 {
-                    self.run_voice(state, memory, index, end);
+                for (index, schedule) in SCHEDULES.iter().enumerate() {
+                    let time = self.tracks[index].time;
+                    if schedule.rests_throughout(time..end) {
+                        self.tracks[index].time = time.max(end);
+                    } else {
+                        self.run_voice(state, memory, index, end);
+                    }
                     reached = reached.min(self.tracks[index].time);
                 }
                 self.run_echo(state, memory, reached, observer);

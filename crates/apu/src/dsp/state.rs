@@ -89,6 +89,11 @@ impl DspState {
     }
 
     #[inline]
+    pub fn time(&self) -> u64 {
+        self.time
+    }
+
+    #[inline]
     pub fn echo_window(&self) -> EchoWindow {
         self.echo.window(&self.registers, self.time)
     }

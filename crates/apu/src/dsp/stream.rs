@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch, i16x8};
 
 use super::brr::{self, BLOCK_SIZE, Decoder};
 use super::envelope::{self, Stage};
+use super::memo::Memo;
 use super::registers::{ADSR1, PITCH_LOW, SRCN, VOLUME, scale};
 use super::voice::{GROUP, Inputs, Status, Voice};
 use super::{LANES, Memory, SPAN, gauss};
@@ -30,11 +31,17 @@ pub struct Scratch {
     decoded: [i16; DECODED + 8],
     levels: [i16; SPAN + LANES],
     batch: Batch,
+    memo: Memo,
 }
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { decoded: [0; _], levels: [0; _], batch: Batch { samples: [[0; _]; 4], weights: [[0; _]; 4] } }
+        Self {
+            decoded: [0; _],
+            levels: [0; _],
+            memo: Memo::new(),
+            batch: Batch { samples: [[0; _]; 4], weights: [[0; _]; 4] },
+        }
     }
 }
 
@@ -66,7 +73,7 @@ impl Voice {
         span: Span,
     ) -> usize {
         let (start, pitch) = (u32::from(self.position), u32::from(inputs.pitch(inputs.registers[PITCH_LOW])));
-        let count = self.decode_span(inputs, memory, &mut scratch.decoded, pitch, span.count);
+        let count = self.decode_span(inputs, memory, scratch, pitch, span.count);
         let Some(last) = count.checked_sub(1) else { return 0 };
         self.position = ((start + last as u32 * pitch) % GROUP + pitch) as u16;
         let Span { first, noise, outputs, stereo: [left, right], .. } = span;
@@ -106,7 +113,7 @@ impl Voice {
         &mut self,
         inputs: &Inputs,
         memory: &Memory,
-        decoded: &mut [i16],
+        scratch: &mut Scratch,
         pitch: u32,
         count: usize,
     ) -> usize {
@@ -119,10 +126,8 @@ impl Voice {
         let audible = !self.envelope.is_over();
         let loop_pointer = inputs.directory_entry(inputs.registers[SRCN]) + 2;
 
-        let (groups, _) = decoded.as_chunks_mut::<4>();
-        let history = self.history();
-        groups[..3].copy_from_slice(&history);
-        let mut decoder = Decoder::after(history[2][2], history[2][3]);
+        let (groups, _) = scratch.decoded.as_chunks_mut::<4>();
+        groups[..3].copy_from_slice(&self.history());
         let (mut block, mut group, mut done) = (self.block, usize::from(self.group), 0);
         let count = loop {
             let (header, constant) = (byte(block), sharing.is_constant(block, BLOCK_SIZE));
@@ -139,7 +144,19 @@ impl Voice {
                 break sample_of(done + 1);
             };
             let taken = (4 - group).min(wanted - done);
-            decoder.decode(header, &data.as_chunks().0[group..group + taken], &mut groups[3 + done..]);
+            let [.., before_last, last] = groups[2 + done];
+            if group == 0 {
+                // Groups past those wanted are never looked at.
+                groups[3 + done..7 + done].copy_from_slice(scratch.memo.decode(
+                    block,
+                    header,
+                    *data,
+                    [before_last, last],
+                ));
+            } else {
+                let bytes = &data.as_chunks().0[group..group + taken];
+                Decoder::after(before_last, last).decode(header, bytes, &mut groups[3 + done..]);
+            }
             (done, group) = (done + taken, (group + taken) % 4);
             if group == 0 {
                 block = block.wrapping_add(BLOCK_SIZE);

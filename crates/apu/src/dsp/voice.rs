@@ -35,6 +35,13 @@ pub static SCHEDULES: [Schedule; 8] = {
 };
 
 impl Schedule {
+    /// Whether the voice has no step at these times.
+    #[inline(always)]
+    pub fn rests_throughout(&self, times: std::ops::Range<u64>) -> bool {
+        let phase = (times.start + 32 - self.start) % 32;
+        phase >= self.length() && times.end <= times.start + 32 - phase
+    }
+
     /// Phases from the first step to the read of the BRR header.
     pub fn header_phase(&self) -> u64 {
         self.steps[2]
