@@ -4,7 +4,8 @@
 #![allow(unsafe_code)]
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
+use std::io::Write;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -51,6 +52,8 @@ pub struct Delivered {
 struct Shared {
     /// An entry stays until the core closes, since the core keeps pointers to it.
     options: HashMap<CString, CString>,
+    /// The options that were set, and that the core has not asked for.
+    unread: Vec<String>,
     folder: CString,
     input: Input,
     delivered: Delivered,
@@ -89,7 +92,9 @@ unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
             }
             GET_VARIABLE => {
                 let variable = &mut *data.cast::<Variable>();
-                let Some(value) = shared.options.get(CStr::from_ptr(variable.key)) else { return false };
+                let key = CStr::from_ptr(variable.key);
+                shared.unread.retain(|unread| unread.as_bytes() != key.to_bytes());
+                let Some(value) = shared.options.get(key) else { return false };
                 variable.value = value.as_ptr();
             }
             _ => return false,
@@ -118,7 +123,34 @@ extern "C" fn input_state(port: c_uint, device: c_uint, _index: c_uint, button: 
     (device == JOYPAD && button < 12 && held << button & 0x8000 != 0).into()
 }
 
-/// A core with a game in it.
+/// Sends standard output to standard error while it lives. Some cores print, which would spoil a report.
+struct Diversion(c_int);
+
+impl Diversion {
+    fn start() -> Result<Self> {
+        std::io::stdout().flush()?;
+        // SAFETY: these calls take no pointers, and the descriptor that they make is ours alone.
+        unsafe {
+            let saved = libc::dup(1);
+            ensure!(saved >= 0, "cannot set standard output aside: {}", std::io::Error::last_os_error());
+            libc::dup2(2, 1);
+            Ok(Self(saved))
+        }
+    }
+}
+
+impl Drop for Diversion {
+    fn drop(&mut self) {
+        // SAFETY: a null stream flushes all of C's, and the descriptor is the one that `start` made.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::dup2(self.0, 1);
+            libc::close(self.0);
+        }
+    }
+}
+
+/// A core with a game in it. While it lives, standard output goes to standard error.
 pub struct Core {
     run: unsafe extern "C" fn(),
     reset: unsafe extern "C" fn(),
@@ -127,6 +159,7 @@ pub struct Core {
     _game: (CString, Vec<u8>),
     /// The core's system and save folder, so that it never touches the user's saves.
     _folder: tempfile::TempDir,
+    _diversion: Diversion,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -139,10 +172,16 @@ impl Core {
         let rom_path = folder.path().join("rom.sfc");
         crate::files::write(&rom_path, rom)?;
         let game = (text(&rom_path)?, rom.to_vec());
+        let unread = options.iter().map(|(key, _)| key.clone()).collect();
         let options = options.iter().map(|(key, value)| Ok((CString::new(&**key)?, CString::new(&**value)?)));
-        *shared() =
-            Shared { options: options.collect::<Result<_>>()?, folder: text(folder.path())?, ..Shared::default() };
+        *shared() = Shared {
+            options: options.collect::<Result<_>>()?,
+            unread,
+            folder: text(folder.path())?,
+            ..Shared::default()
+        };
 
+        let diversion = Diversion::start()?;
         // SAFETY: the user vouches that the file is a libretro core. The signatures are those of libretro.h, the
         // calls come in its order, and the library and the game outlive every pointer to them.
         unsafe {
@@ -178,7 +217,16 @@ impl Core {
             ensure!(loaded, "{} refused the ROM", path.display());
             plug(0, JOYPAD);
             plug(1, JOYPAD);
-            Ok(Self { run, reset, unload, _library: library, _game: game, _folder: folder, _turn: turn })
+            Ok(Self {
+                run,
+                reset,
+                unload,
+                _library: library,
+                _game: game,
+                _folder: folder,
+                _diversion: diversion,
+                _turn: turn,
+            })
         }
     }
 
@@ -192,6 +240,11 @@ impl Core {
             }
             (self.run)();
         }
+    }
+
+    /// The options given to [`Self::open`] that the core has not asked for so far.
+    pub fn unread_options(&self) -> Vec<String> {
+        shared().unread.clone()
     }
 
     /// What the core has handed over so far.

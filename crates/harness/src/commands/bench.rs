@@ -168,6 +168,8 @@ impl Arguments {
             if let Some(path) = &self.core {
                 let mut core = Core::open(path, &self.set, rom.bytes())?;
                 theirs.push(workload.time(|input| core.run_frame(input)));
+                let unread = core.unread_options();
+                ensure!(unread.is_empty(), "the core never read the option {}", unread.join(", "));
                 let pictures = core.delivered().pictures;
                 if pictures < workload.frames.into() {
                     eprintln!("warning: the core drew {pictures} of {} frames", workload.frames);
