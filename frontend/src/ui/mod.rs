@@ -96,12 +96,12 @@ impl Menus {
         {
             player.back();
         }
-        let in_library = matches!(player.screens.first(), Some(Screen::Library));
         if !player.fullscreen {
             menu_bar::show(player, ui);
         }
         let area = ui.available_rect_before_wrap();
 
+        let in_library = matches!(player.screens.first(), Some(Screen::Library));
         let screen = player.screens.last().cloned();
         let top = screen.as_ref().map(std::mem::discriminant);
         let is_new = std::mem::replace(&mut self.top, top) != top;
