@@ -28,6 +28,8 @@ pub enum Location {
     Rom(usize),
     /// The save RAM, at this offset.
     Ram(usize),
+    /// A chip, which must be brought up to date and asked.
+    Chip,
     /// Nothing.
     Open,
 }
@@ -96,6 +98,7 @@ impl fmt::Display for Mapping {
 
 /// Folds `offset` into a memory of `size` bytes, more than 0, that is built from chips whose sizes are powers of
 /// two. The largest chip comes first, and the rest repeat to fill as much space again.
+#[inline]
 pub fn mirror(offset: usize, size: usize) -> usize {
     let offset = offset & (size.next_power_of_two() - 1);
     if offset < size {

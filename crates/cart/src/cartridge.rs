@@ -1,52 +1,85 @@
 //! A cartridge in the slot.
 
-use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, require};
+use std::ops::Range;
 
-use crate::{Location, Rom};
+use serde::{Deserialize, Serialize};
+use supercycle_plain::{InvalidState, Region, require};
+
+use crate::chips::{Board, ChipState, Memories};
+use crate::{Location, Rom, Signals};
 
 /// All that changes on a cartridge.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CartridgeState {
     #[serde(with = "serde_bytes")]
     ram: Vec<u8>,
+    chip: ChipState,
+}
+
+impl CartridgeState {
+    /// A bound on its serialised size that never changes while a game runs.
+    pub fn size_bound(&self) -> usize {
+        self.ram.len() + 2 * size_of::<ChipState>()
+    }
 }
 
 impl Clone for CartridgeState {
     fn clone(&self) -> Self {
-        Self { ram: self.ram.clone() }
+        Self { ram: self.ram.clone(), chip: self.chip.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.ram.clone_from(&source.ram);
+        self.chip.clone_from(&source.chip);
     }
 }
 
-/// A ROM on its board.
+/// A ROM on its board. Times are master clocks since power-on, and never go back.
 #[derive(Debug)]
 pub struct Cartridge {
     rom: Rom,
     state: CartridgeState,
+    /// The part of the RAM that a battery keeps.
+    save: Range<usize>,
 }
 
 impl Cartridge {
-    /// A cartridge whose save RAM was never written.
-    pub fn new(rom: Rom) -> Self {
-        let ram = vec![rom.header().blank_save_byte(); rom.header().save_size];
-        Self { rom, state: CartridgeState { ram } }
+    /// A cartridge at power-on, whose save RAM was never written.
+    pub fn new(rom: Rom, region: Region) -> Self {
+        let header = rom.header();
+        let (chip, chip_ram) = ChipState::new(header, region);
+        let mut ram = vec![header.blank_save_byte(); header.save_size];
+        ram.resize(header.save_size + chip_ram, 0);
+        // With no RAM on the board, the battery keeps the chip's own (Pachi-Slot Monogatari).
+        let save = 0..if header.save_size == 0 && header.battery { chip_ram } else { header.save_size };
+        Self { rom, state: CartridgeState { ram, chip }, save }
     }
 
     /// Its ROM.
+    #[inline(always)]
     pub fn rom(&self) -> &Rom {
         &self.rom
     }
 
     /// What answers at an address outside work RAM.
+    #[inline]
     pub fn locate(&self, address: u32) -> Location {
-        self.rom.header().mapping.locate(address, self.rom.bytes().len(), self.state.ram.len())
+        let (rom_size, ram_size) = (self.rom.bytes().len(), self.state.ram.len());
+        match self.state.chip.board() {
+            Some(board) => board.locate(address, rom_size, ram_size),
+            None => self.rom.header().mapping.locate(address, rom_size, ram_size),
+        }
     }
 
-    /// The offset of the `size` bytes from `address`, if they are one run of the ROM that may be read at any time.
+    /// As [`Cartridge::locate`], but looking past a chip to the memory that it guards.
+    pub fn locate_memory(&self, address: u32) -> Location {
+        match (self.locate(address), self.state.chip.board()) {
+            (Location::Chip, Some(board)) => board.behind(address, self.rom.bytes().len(), self.state.ram.len()),
+            (location, _) => location,
+        }
+    }
+
+    /// The offset of the `size` bytes from `address`, if they are one run of the ROM that may be read directly.
     pub fn plain_rom(&self, address: u32, size: u32) -> Option<usize> {
         match (self.locate(address), self.locate(address + size - 1)) {
             (Location::Rom(first), Location::Rom(last)) if last == first + size as usize - 1 => Some(first),
@@ -54,30 +87,99 @@ impl Cartridge {
         }
     }
 
-    /// The byte at an address, or `None` if nothing drives the bus.
-    pub fn peek(&self, address: u32) -> Option<u8> {
-        match self.locate(address) {
+    /// The byte of memory at a location.
+    #[inline]
+    pub fn byte_at(&self, location: Location) -> Option<u8> {
+        match location {
             Location::Rom(offset) => Some(self.rom.bytes()[offset]),
             Location::Ram(offset) => Some(self.state.ram[offset]),
-            Location::Open => None,
+            Location::Chip | Location::Open => None,
         }
     }
 
-    /// A write by the console.
-    pub fn write(&mut self, address: u32, value: u8) {
-        if let Location::Ram(offset) = self.locate(address) {
+    /// The byte of memory at an address, with no effect on any chip.
+    pub fn peek(&self, address: u32) -> Option<u8> {
+        self.byte_at(self.locate_memory(address))
+    }
+
+    /// Changes the byte of RAM at an address, whatever protects it.
+    pub fn poke(&mut self, address: u32, value: u8) {
+        if let Location::Ram(offset) = self.locate_memory(address) {
             self.state.ram[offset] = value;
+        }
+    }
+
+    /// Runs the chip, if there is one, and then lends it out.
+    #[inline(always)]
+    fn caught_up(&mut self, time: u64, stop_on_irq: bool) -> Option<(&mut dyn Board, Memories<'_>)> {
+        let (board, rom, ram) = (self.state.chip.board_mut()?, self.rom.bytes(), &mut self.state.ram[..]);
+        board.run_to(Memories { rom, ram }, time, stop_on_irq);
+        Some((board, Memories { rom, ram }))
+    }
+
+    /// A read by the console at a [`Location::Chip`], or of ROM that the chip contests. `None` leaves the bus open.
+    pub fn read_chip(&mut self, now: u64, address: u32) -> Option<u8> {
+        self.caught_up(now, false).and_then(|(board, memories)| board.read(memories, now, address))
+    }
+
+    /// A write by the console at a [`Location::Chip`].
+    pub fn write_chip(&mut self, now: u64, address: u32, value: u8) {
+        if let Some((board, memories)) = self.caught_up(now, false) {
+            board.write(memories, now, address, value);
+        }
+    }
+
+    /// Brings the chip up to `now`.
+    #[inline]
+    pub fn run_to(&mut self, now: u64) {
+        self.caught_up(now, false);
+    }
+
+    /// Whether the IRQ line was asserted at `time`. There must have been no access since.
+    #[inline]
+    pub fn irq_at(&mut self, time: u64) -> bool {
+        self.caught_up(time, false).and_then(|(board, _)| board.irq_since()).is_some_and(|since| since <= time)
+    }
+
+    /// Lets the chip lead a console that will make no access before `limit`, unless an IRQ wakes it. Returns when the
+    /// IRQ line rises, or else `limit`.
+    pub fn lead_until_irq(&mut self, limit: u64) -> u64 {
+        self.caught_up(limit, true).and_then(|(board, _)| board.irq_since()).map_or(limit, |since| since.min(limit))
+    }
+
+    /// What the console must know about the chip.
+    #[inline]
+    pub fn signals(&self) -> Signals {
+        self.state.chip.board().map_or_else(Signals::default, Board::signals)
+    }
+
+    /// While the chip watches the bus: the console is at `address` for the 4 clocks from `now`. The chip must then be
+    /// brought up to date at least once a line.
+    #[inline(always)]
+    pub fn note_access(&mut self, now: u64, address: u32) {
+        self.state.chip.note_access(now, address);
+    }
+
+    /// While the chip watches the bus: a refresh begins.
+    pub fn note_refresh(&mut self, now: u64) {
+        self.state.chip.note_refresh(now);
+    }
+
+    /// The reset button.
+    pub fn reset(&mut self, now: u64) {
+        if let Some(board) = self.state.chip.board_mut() {
+            board.reset(now);
         }
     }
 
     /// The memory that a battery keeps.
     pub fn save_ram(&self) -> &[u8] {
-        &self.state.ram
+        &self.state.ram[self.save.clone()]
     }
 
     /// The same, to load a save into. Its address never changes.
     pub fn save_ram_mut(&mut self) -> &mut [u8] {
-        &mut self.state.ram
+        &mut self.state.ram[self.save.clone()]
     }
 
     /// All that changes.
@@ -85,9 +187,11 @@ impl Cartridge {
         &self.state
     }
 
-    /// Checks that a state fits this cartridge.
-    pub fn validate(&self, state: &CartridgeState) -> Result<(), InvalidState> {
-        require(state.ram.len() == self.state.ram.len(), "size of save RAM")
+    /// Checks that a state fits this cartridge, and is one that the chip could be in at `now`.
+    pub fn validate(&self, state: &CartridgeState, now: u64) -> Result<(), InvalidState> {
+        require(state.ram.len() == self.state.ram.len(), "size of cartridge RAM")?;
+        require(std::mem::discriminant(&state.chip) == std::mem::discriminant(&self.state.chip), "cartridge chip")?;
+        state.chip.board().map_or(Ok(()), |board| board.validate(now))
     }
 
     /// Takes on a state that [`Cartridge::validate`] accepts.

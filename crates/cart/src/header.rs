@@ -75,6 +75,8 @@ pub struct Header {
     pub chip: Option<Chip>,
     /// Bytes of save RAM.
     pub save_size: usize,
+    /// Whether it has a battery.
+    pub battery: bool,
     /// The revision of the game.
     pub version: u8,
     /// The checksum that the header gives.
@@ -206,6 +208,7 @@ impl<'a> Candidate<'a> {
                 0 => 0,
                 shift => MAX_SAVE_SIZE.min(1024 << shift.min(16)),
             },
+            battery: matches!(self.byte(0xFFD6) & 15, 2 | 5 | 6 | 9 | 10),
             version: self.byte(0xFFDB),
             checksum,
             checksum_ok: self.checksum_pair_agrees() && mirrored_sum(self.image) == checksum,

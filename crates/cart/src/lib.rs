@@ -3,6 +3,7 @@
 
 mod board;
 mod cartridge;
+mod chips;
 mod header;
 mod reset_code;
 mod rom;
@@ -10,5 +11,6 @@ mod titles;
 
 pub use board::{Location, Mapping, mirror};
 pub use cartridge::{Cartridge, CartridgeState};
+pub use chips::Signals;
 pub use header::{Chip, Header};
 pub use rom::{MAX_ROM_SIZE, Rom, RomError, RomWarning};

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::chips::ChipState;
 use crate::header::Candidate;
 use crate::{Chip, Header, Mapping};
 
@@ -92,7 +93,7 @@ impl Rom {
 
     fn new(image: &[u8], candidate: &Candidate<'_>) -> Result<Self, RomError> {
         let header = candidate.header();
-        if let Some(chip) = header.chip {
+        if let Some(chip) = header.chip.filter(|&chip| !ChipState::supports(chip)) {
             return Err(RomError::UnsupportedChip(chip));
         }
         let warnings = if candidate.is_credible() { vec![] } else { vec![RomWarning::JunkHeader(header.mapping)] };

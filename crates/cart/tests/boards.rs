@@ -19,6 +19,10 @@ fn image(size: usize, at: usize, map: u8, edits: &[(isize, &[u8])]) -> Vec<u8> {
     image
 }
 
+fn insert(rom: Rom) -> Cartridge {
+    Cartridge::new(rom, Region::Ntsc)
+}
+
 fn lorom(size: usize, edits: &[(isize, &[u8])]) -> Rom {
     Rom::parse(&image(size, 0x7FC0, 0x20, edits)).unwrap()
 }
@@ -79,8 +83,8 @@ fn odd_sizes_mirror_chip_by_chip() {
 /// Mega Man X and Demon's Crest look for RAM that only a copier would have.
 #[test]
 fn no_ram_answers_unless_the_header_declares_it() {
-    let mut cartridge = Cartridge::new(lorom(MIB, &[]));
-    cartridge.write(0x70_0100, 0x5A);
+    let mut cartridge = insert(lorom(MIB, &[]));
+    cartridge.poke(0x70_0100, 0x5A);
     assert_ne!(cartridge.peek(0x70_0100), Some(0x5A));
     assert_eq!(cartridge.peek(0x00_6000), None);
 }
@@ -88,8 +92,8 @@ fn no_ram_answers_unless_the_header_declares_it() {
 /// Super Metroid erases its saves unless its 8 KiB (1024 << 3) repeat at $70:2000.
 #[test]
 fn save_ram_has_the_declared_size_and_mirrors() {
-    let mut cartridge = Cartridge::new(lorom(3 * MIB, &[(0x18, &[3])]));
-    cartridge.write(0x70_2001, 0x5A);
+    let mut cartridge = insert(lorom(3 * MIB, &[(0x18, &[3])]));
+    cartridge.poke(0x70_2001, 0x5A);
     assert_eq!((cartridge.save_ram().len(), cartridge.peek(0x70_0001)), (8 * KIB, Some(0x5A)));
 }
 
@@ -113,7 +117,7 @@ fn exhirom_puts_its_first_four_mib_in_the_top_banks() {
 /// Derby Stallion 96, RPG Tsukuru 2 and Sound Novel Tsukuru.
 #[test]
 fn the_slotted_board_shows_its_third_mib_at_bank_80() {
-    let cartridge = Cartridge::new(lorom(3 * MIB, &[(-0x0E, b"ZDBJ"), (0x1A, &[0x33])]));
+    let cartridge = insert(lorom(3 * MIB, &[(-0x0E, b"ZDBJ"), (0x1A, &[0x33])]));
     let found = [0x00_8000, 0x20_8000, 0x80_8000, 0xA0_8000].map(|address| cartridge.locate(address));
     assert_eq!(found, [0, MIB, 2 * MIB, MIB].map(Location::Rom));
     assert_eq!(cartridge.locate(0xC0_8000), Location::Open);
@@ -131,7 +135,7 @@ fn games_that_break_on_noise_name_their_power_on_ram() {
 /// Ken Griffey Jr. Presents MLB crashes on zeros, and Super Formation Soccer 95 is silent without them.
 #[test]
 fn new_save_ram_is_not_zeros_unless_the_game_needs_them() {
-    let first = |title: &[u8]| Cartridge::new(lorom(32 * KIB, &[(0, title), (0x18, &[1])])).save_ram()[0];
+    let first = |title: &[u8]| insert(lorom(32 * KIB, &[(0, title), (0x18, &[1])])).save_ram()[0];
     assert_eq!([first(b"ANY OTHER GAME"), first(b"S.F.S.95 della SerieA")], [0xFF, 0]);
 }
 
@@ -156,7 +160,7 @@ fn a_junk_header_runs_with_a_warning_if_its_code_is_plausible() {
 fn an_image_under_32_kib_is_mirrored_up_to_its_vectors() {
     let whole = image(32 * KIB, 0x7FC0, 0x20, &[]);
     let small = [&whole[..4 * KIB], &whole[28 * KIB..]].concat();
-    assert_eq!(Cartridge::new(Rom::parse(&small).unwrap()).peek(0xFFFD), Some(0x80));
+    assert_eq!(insert(Rom::parse(&small).unwrap()).peek(0xFFFD), Some(0x80));
 }
 
 #[test]

@@ -185,6 +185,11 @@ impl Interrupts {
         }
     }
 
+    /// The last sample found the cartridge's IRQ line asserted, and not masked.
+    pub fn sampled_cartridge_irq(&mut self) {
+        self.irq_due = true;
+    }
+
     /// Whether a sample could change anything, or an interrupt waits to be taken.
     #[inline(always)]
     pub fn need_sampling(&self, irq_masked: bool) -> bool {

@@ -115,7 +115,7 @@ impl Console {
         snapshot.system.validate()?;
         snapshot.ppu.validate()?;
         snapshot.apu.validate(beam.now)?;
-        Ok(self.system.cartridge.validate(&snapshot.cartridge)?)
+        Ok(self.system.cartridge.validate(&snapshot.cartridge, beam.now)?)
     }
 
     /// Replaces the contents of `bytes` with the state, uncompressed. docs/formats.md describes the layout. Its size
@@ -129,7 +129,7 @@ impl Console {
         writer.section(WORK_RAM, &system.work_ram, WORK_RAM_SIZE);
         writer.section(PPU, system.ppu.state(), 72 << 10);
         writer.section(APU, system.apu.state(), 72 << 10);
-        writer.section(CARTRIDGE, system.cartridge.state(), system.cartridge.save_ram().len());
+        writer.section(CARTRIDGE, system.cartridge.state(), system.cartridge.state().size_bound());
     }
 
     /// Loads what [`Console::save_state`] wrote, here or in an earlier release.

@@ -149,13 +149,13 @@ impl<O: Observer> Bus for BudgetBus<'_, O> {
 
     #[inline(always)]
     fn wait(&mut self, _: u32, _: Pins) -> bool {
-        self.in_full(|system, observer| system.idle_cycle(observer))
+        self.in_full(|system, observer| system.wait_cycle(observer))
     }
 
     #[inline(always)]
     fn irq_masked(&mut self, masked: bool) {
         self.system.irq_masked = masked;
-        if self.system.state.interrupts.need_sampling(masked) {
+        if self.system.state.interrupts.need_sampling(masked) || self.system.chip.may_irq {
             self.halted();
         }
     }

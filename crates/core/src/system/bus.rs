@@ -45,7 +45,7 @@ impl<O: Observer> Bus for FullBus<'_, O> {
     }
 
     fn wait(&mut self, _: u32, _: Pins) -> bool {
-        self.system.idle_cycle(self.observer)
+        self.system.wait_cycle(self.observer)
     }
 
     #[inline(always)]
@@ -58,6 +58,13 @@ impl System {
     /// Whether the start of a cycle has anything to do, or the end of an instruction must be noticed.
     #[inline(always)]
     pub(super) fn needs_every_cycle(&self) -> bool {
+        let chip = self.chip.watches_bus | (self.chip.may_irq & !self.irq_masked) | self.chip_sample.is_some();
+        self.console_needs_every_cycle() | chip
+    }
+
+    /// The same, leaving the cartridge aside.
+    #[inline(always)]
+    pub(super) fn console_needs_every_cycle(&self) -> bool {
         let state = &self.state;
         state.dma.concerns_cpu() | state.interrupts.need_sampling(self.irq_masked) | self.frame_done | self.lockstep
     }
@@ -70,6 +77,9 @@ impl System {
         }
         let after_dma = self.state.dma.concerns_cpu() && self.arbitrate(clocks, observer);
         self.state.interrupts.sample(self.irq_masked, after_dma);
+        if !after_dma {
+            self.start_chip_sample();
+        }
         after_dma
     }
 
@@ -78,6 +88,7 @@ impl System {
         let clocks = speed(address, self.state.fast_rom);
         self.start_cycle(clocks, observer);
         self.advance((clocks - READ_LEAD).into(), observer);
+        self.note_access(address);
         let value = self.observed_read(Accessor::Cpu(access), address, observer, Self::read);
         self.advance(READ_LEAD.into(), observer);
         self.state.math.run(1);
@@ -88,18 +99,27 @@ impl System {
     pub(super) fn write_cycle(&mut self, address: u32, value: u8, access: Access, observer: &mut impl Observer) {
         let clocks = speed(address, self.state.fast_rom);
         self.start_cycle(clocks, observer);
-        self.advance(clocks.into(), observer);
+        self.advance((clocks - READ_LEAD).into(), observer);
+        self.note_access(address);
+        self.advance(READ_LEAD.into(), observer);
         self.math_was_busy = self.state.math.busy();
         self.state.math.run(1);
         self.observe_write(Accessor::Cpu(access), address, value, observer);
         self.write(address, value, observer);
     }
 
+    #[inline(never)]
+    pub(super) fn idle_cycle(&mut self, observer: &mut impl Observer) {
+        self.start_cycle(IDLE_CLOCKS, observer);
+        self.advance(IDLE_CLOCKS.into(), observer);
+        self.state.math.run(1);
+    }
+
     /// Returns whether the cycle ends a WAI.
     #[inline(never)]
-    pub(super) fn idle_cycle(&mut self, observer: &mut impl Observer) -> bool {
+    pub(super) fn wait_cycle(&mut self, observer: &mut impl Observer) -> bool {
         let after_dma = self.start_cycle(IDLE_CLOCKS, observer);
-        let woken = !after_dma && self.state.interrupts.wake();
+        let woken = !after_dma && (self.state.interrupts.wake() || self.chip_irq());
         self.advance(IDLE_CLOCKS.into(), observer);
         self.state.math.run(1);
         woken
@@ -107,7 +127,8 @@ impl System {
 
     #[inline(never)]
     pub(super) fn implied_cycle(&mut self, address: u32, observer: &mut impl Observer) {
-        if self.state.interrupts.imminent(self.irq_masked) && self.state.dma.paused_for.is_none() {
+        let imminent = !self.irq_masked && self.chip_irq() || self.state.interrupts.imminent(self.irq_masked);
+        if imminent && self.state.dma.paused_for.is_none() {
             self.read_cycle(address, Access::Internal, observer);
         } else {
             self.idle_cycle(observer);

@@ -24,7 +24,7 @@ pub struct Cheats(Vec<(u32, Cheat)>);
 
 /// Names a byte of memory as a page does, so that all its mirrors agree.
 fn index_of(cartridge: &Cartridge, address: u32) -> Option<u32> {
-    match (work_ram_offset(address), cartridge.locate(address)) {
+    match (work_ram_offset(address), cartridge.locate_memory(address)) {
         (Some(offset), _) => Some(offset as u32 | IN_WORK_RAM),
         (None, Location::Rom(offset)) => Some(offset as u32),
         (None, Location::Ram(offset)) => Some(offset as u32 | IN_SAVE_RAM),

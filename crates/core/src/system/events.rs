@@ -54,6 +54,9 @@ impl System {
                     target += REFRESH_CLOCKS;
                     self.refresh_clocks += REFRESH_CLOCKS;
                     self.state.math.run(REFRESH_CYCLES);
+                    if self.chip.watches_bus {
+                        self.cartridge.note_refresh(self.state.beam.now);
+                    }
                 }
                 self.signal(h);
             }
@@ -95,6 +98,9 @@ impl System {
                 self.state.frames += 1;
                 self.frame_done = true;
             }
+        }
+        if self.chip.watches_bus {
+            self.sync_chip();
         }
         Observer::line(observer, self.state.beam.line);
     }

@@ -95,14 +95,17 @@ impl System {
 
     /// Skips the cycles of a halted CPU up to the next event that concerns it.
     pub(super) fn skip_halt(&mut self, run: Run, observer: &mut impl Observer) {
-        let asleep = match run {
-            Run::Waiting => !self.state.interrupts.wake() && !self.needs_every_cycle(),
-            Run::Stopped => !self.needs_every_cycle(),
-            Run::Running | Run::Waking => false,
-        };
-        if asleep {
-            self.skip(IDLE_CLOCKS.into(), self.quiet_until(), observer);
+        if run == Run::Waking || self.console_needs_every_cycle() || run == Run::Waiting && self.state.interrupts.wake()
+        {
+            return;
         }
+        let mut limit = self.quiet_until();
+        if self.chip.may_irq {
+            self.finish_chip_sample();
+            limit = self.cartridge.lead_until_irq(limit);
+            self.heed_chip();
+        }
+        self.skip(IDLE_CLOCKS.into(), limit, observer);
     }
 
     /// Lets as many whole periods pass as end before `limit`.

@@ -19,7 +19,10 @@ impl System {
             0x2100..=0x21FF => self.read_b_bus(address as u8, observer),
             // These lie inside the 5A22, and do not drive the bus outside it.
             register @ 0x4000..=0x43FF => self.read_internal(register),
-            _ => self.state.open_bus,
+            _ => {
+                self.state.open_bus = self.read_cartridge(address);
+                self.state.open_bus
+            }
         }
     }
 
@@ -132,7 +135,7 @@ impl System {
             register @ 0x4300..=0x437F => {
                 state.dma.channels[usize::from(register >> 4 & 7)].write(register & 15, value)
             }
-            _ => {}
+            _ => self.write_cartridge(address, value),
         }
     }
 

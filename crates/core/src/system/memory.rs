@@ -30,16 +30,20 @@ impl Page {
     }
 }
 
-pub struct Pages([Page; PAGES]);
+pub struct Pages {
+    active: [Page; PAGES],
+    /// The pages while no chip contests the ROM.
+    uncontested: [Page; PAGES],
+}
 
 impl Pages {
     pub fn new() -> Self {
-        Self([Page::SLOW; PAGES])
+        Self { active: [Page::SLOW; PAGES], uncontested: [Page::SLOW; PAGES] }
     }
 
     #[inline(always)]
     pub fn at(&self, address: u32) -> Page {
-        self.0[(address / PAGE_SIZE) as usize % PAGES]
+        self.active[(address / PAGE_SIZE) as usize % PAGES]
     }
 }
 
@@ -86,20 +90,33 @@ impl System {
                 None => self.cartridge.plain_rom(address, PAGE_SIZE).map(|offset| offset as u32),
             };
             let cost = Cost::of_cycle(speed(address, self.state.fast_rom));
-            self.pages.0[number] = match index.filter(|&index| !self.cheats.touch_page(index)) {
+            self.pages.uncontested[number] = match index.filter(|&index| !self.cheats.touch_page(index)) {
                 Some(index) => Page { base: index.wrapping_sub(address), cost },
                 None => Page::SLOW,
             };
+        }
+        self.select_pages();
+    }
+
+    pub(super) fn select_pages(&mut self) {
+        self.pages.active = self.pages.uncontested;
+        if self.chip.contests_rom {
+            for (number, page) in (0..).zip(&mut self.pages.active) {
+                if page.index(number * PAGE_SIZE) & IN_WORK_RAM == 0 {
+                    *page = Page::SLOW;
+                }
+            }
         }
     }
 
     pub(super) fn set_fast_rom(&mut self, fast: bool) {
         if std::mem::replace(&mut self.state.fast_rom, fast) != fast {
-            for (number, page) in self.pages.0.iter_mut().enumerate().skip(PAGES / 2) {
+            for (number, page) in self.pages.uncontested.iter_mut().enumerate().skip(PAGES / 2) {
                 if page.cost != Cost::SLOW {
                     page.cost = Cost::of_cycle(speed(number as u32 * PAGE_SIZE, fast));
                 }
             }
+            self.select_pages();
         }
     }
 
@@ -133,7 +150,10 @@ impl System {
     }
 
     fn read_mapped(&mut self, address: u32) -> u8 {
-        let value = self.peek(address);
+        let value = match work_ram_offset(address) {
+            Some(offset) => self.work_ram[offset],
+            None => self.read_cartridge(address),
+        };
         self.cheats.apply(&self.cartridge, address, value)
     }
 
@@ -147,7 +167,7 @@ impl System {
             if is_io(address) {
                 self.write_io(address, value, observer);
             } else {
-                self.cartridge.write(address, value);
+                self.write_cartridge(address, value);
             }
         }
         self.state.open_bus = value;
@@ -172,7 +192,7 @@ impl System {
     pub fn poke(&mut self, address: u32, value: u8) {
         match work_ram_offset(address) {
             Some(offset) => self.work_ram[offset] = value,
-            None => self.cartridge.write(address, value),
+            None => self.cartridge.poke(address, value),
         }
     }
 }

@@ -11,11 +11,12 @@ mod idle;
 mod io;
 mod memory;
 mod run;
+mod slot;
 mod transfers;
 
 use serde::{Deserialize, Serialize};
 use supercycle_apu::Apu;
-use supercycle_cart::{Cartridge, Rom};
+use supercycle_cart::{Cartridge, Rom, Signals};
 use supercycle_plain::{Fill, InvalidState, Ram, Region, require};
 use supercycle_ppu::Ppu;
 use supercycle_wdc65816::Step;
@@ -74,6 +75,10 @@ pub struct System {
     lockstep: bool,
     pages: memory::Pages,
     cheats: cheats::Cheats,
+    /// The cartridge chip's signals, as of the last call to it.
+    chip: Signals,
+    /// When the CPU last sampled the chip's IRQ line, if the chip has yet to be asked.
+    chip_sample: Option<u64>,
     /// The time of the next event.
     next_event: u64,
     /// The clock in this line of the interrupt unit's next tick that counts.
@@ -115,7 +120,9 @@ impl System {
             work_ram,
             ppu: Ppu::new(region, fill),
             apu: Apu::new(region, fill),
-            cartridge: Cartridge::new(rom),
+            cartridge: Cartridge::new(rom, region),
+            chip: Signals::default(),
+            chip_sample: None,
             lockstep: false,
             pages: memory::Pages::new(),
             cheats: cheats::Cheats::default(),
@@ -150,6 +157,7 @@ impl System {
         state.ports.reset();
         (state.io_pins, state.work_ram_address, state.begun) = (0xFF, 0, None);
         self.set_fast_rom(false);
+        self.cartridge.reset(self.state.beam.now);
         self.apu.reset(self.state.beam.now, &mut ());
     }
 

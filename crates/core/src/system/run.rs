@@ -13,6 +13,7 @@ impl System {
     /// Starts a frame, and takes the CPU through its reset sequence.
     pub fn boot(&mut self, cpu: &mut Cpu) {
         self.ppu.start_frame(false, false, &mut ());
+        self.heed_chip();
         self.reschedule();
         self.advance(RESET_DELAY, &mut ());
         // The first cycle's address is arbitrary, and must not reach a register.
@@ -24,6 +25,7 @@ impl System {
     /// Runs until vblank has begun and the CPU is between instructions, or a DMA between bytes.
     pub fn run_frame<O: Observer>(&mut self, cpu: &mut Cpu, rom: &[u8], observer: &mut O) {
         (self.frame_done, self.irq_masked, self.refresh_clocks) = (false, cpu.p.i, 0);
+        self.heed_chip();
         self.reschedule();
         loop {
             self.watch.disturb();
@@ -49,6 +51,7 @@ impl System {
                 cpu.halted_cycle(&mut FullBus { system: self, observer });
                 return true;
             }
+            self.finish_chip_sample();
             let (before, interrupt) = (*cpu, self.state.interrupts.take_due());
             let step = cpu.begin(&mut FullBus { system: self, observer }, interrupt);
             if O::WATCHES_CPU {
@@ -85,5 +88,6 @@ impl System {
         self.ppu.run_to(beam.position(), observer);
         self.apu.sync(beam.now, observer);
         self.state.ports.run_to(beam.now);
+        self.sync_chip();
     }
 }

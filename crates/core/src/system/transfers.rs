@@ -97,6 +97,7 @@ impl System {
         if !reachable(address) {
             return self.state.open_bus;
         }
+        self.note_access(address);
         self.observed_read(Accessor::Dma, address, observer, Self::read)
     }
 
@@ -111,6 +112,7 @@ impl System {
             self.advance(CYCLE / 2, observer);
             let read = |system: &mut Self, _, observer: &mut O| system.read_b_bus(b_address, observer);
             let value = if conflict { 0xFF } else { self.observed_read(Accessor::Dma, b_long, observer, read) };
+            self.note_access(a_address);
             self.advance(CYCLE / 2, observer);
             if reachable(a_address) {
                 self.observe_write(Accessor::Dma, a_address, value, observer);
@@ -135,7 +137,11 @@ impl System {
             return self.dma_wait(CYCLE, observer);
         };
         let channel = self.state.dma.channels[index];
-        let mut moved = if O::WATCHES_CPU || self.lockstep { 0 } else { self.move_block(index, phase, observer) };
+        let mut moved = if O::WATCHES_CPU || self.lockstep || self.chip.watches_bus {
+            0
+        } else {
+            self.move_block(index, phase, observer)
+        };
         if moved == 0 {
             self.move_byte(
                 long(channel.bank, channel.address),

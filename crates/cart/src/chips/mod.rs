@@ -1,0 +1,123 @@
+//! The chips on cartridges, and what each must answer for.
+//!
+//! A chip lags behind the console, and catches up when it is accessed or asked. As for every other chip, running to
+//! one time and then to another must equal running straight to the second. Times are master clocks since power-on.
+
+mod sa1;
+
+use serde::{Deserialize, Serialize};
+use supercycle_plain::{InvalidState, Region};
+
+use crate::{Chip, Header, Location};
+
+/// The memories that a chip is wired to.
+pub(crate) struct Memories<'a> {
+    pub rom: &'a [u8],
+    /// The RAM that the header declares, and then the chip's own.
+    pub ram: &'a mut [u8],
+}
+
+/// What the console must know about a chip. It changes only within a call to the cartridge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Signals {
+    /// The IRQ line is asserted, or may become so with no further access.
+    pub may_irq: bool,
+    /// The chip's timing depends on the console's accesses, so each must be reported.
+    pub watches_bus: bool,
+    /// For the moment, even plain ROM must be read through the cartridge.
+    pub contests_rom: bool,
+    /// Changes whenever the answers of [`Cartridge::plain_rom`](crate::Cartridge::plain_rom) do.
+    pub map: u64,
+}
+
+/// A board with a chip.
+pub(crate) trait Board {
+    /// What answers at an address outside work RAM, given the sizes of the ROM and of all RAM. ROM that is mapped in
+    /// runs of 8 KiB is read directly; [`Location::Chip`] goes through `read` and `write`.
+    fn locate(&self, address: u32, rom_size: usize, ram_size: usize) -> Location;
+
+    /// For tools: the memory that [`Location::Chip`] stands in front of, if any.
+    fn behind(&self, _address: u32, _rom_size: usize, _ram_size: usize) -> Location {
+        Location::Open
+    }
+
+    /// The chip has been run up to `now`. `None` leaves the bus open.
+    fn read(&mut self, memories: Memories<'_>, now: u64, address: u32) -> Option<u8>;
+
+    /// The chip has been run up to `now`.
+    fn write(&mut self, memories: Memories<'_>, now: u64, address: u32, value: u8);
+
+    /// Runs up to `time`, or if `stop_on_irq` no further than the rise of the IRQ line. It may already be past `time`.
+    fn run_to(&mut self, _memories: Memories<'_>, _time: u64, _stop_on_irq: bool) {}
+
+    /// When the IRQ line rose, while it is asserted.
+    fn irq_since(&self) -> Option<u64> {
+        None
+    }
+
+    fn signals(&self) -> Signals {
+        Signals::default()
+    }
+
+    /// The reset button.
+    fn reset(&mut self, now: u64);
+
+    /// A state that passes can neither panic nor hang.
+    fn validate(&self, now: u64) -> Result<(), InvalidState>;
+}
+
+/// All that changes in a chip. It holds no heap memory, so copying it allocates nothing. Saved states name a variant
+/// by its place, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "a cartridge has one")]
+pub(crate) enum ChipState {
+    None,
+    Sa1(sa1::Sa1),
+}
+
+/// Gives the chip in a [`ChipState`] to `$some`.
+macro_rules! with_board {
+    ($state:expr, $board:ident => $some:expr) => {
+        match $state {
+            ChipState::None => None,
+            ChipState::Sa1($board) => Some($some),
+        }
+    };
+}
+
+impl ChipState {
+    pub fn supports(chip: Chip) -> bool {
+        matches!(chip, Chip::Sa1)
+    }
+
+    /// The chip of a cartridge at power-on, and the bytes of RAM inside it.
+    pub fn new(header: &Header, region: Region) -> (Self, usize) {
+        match header.chip {
+            Some(Chip::Sa1) => (Self::Sa1(sa1::Sa1::new(region, 0)), sa1::IRAM_SIZE),
+            _ => (Self::None, 0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn board(&self) -> Option<&dyn Board> {
+        with_board!(self, board => board)
+    }
+
+    #[inline(always)]
+    pub fn board_mut(&mut self) -> Option<&mut dyn Board> {
+        with_board!(self, board => board)
+    }
+
+    #[inline(always)]
+    pub fn note_access(&mut self, now: u64, address: u32) {
+        if let Self::Sa1(sa1) = self {
+            sa1.note_access(now, address);
+        }
+    }
+
+    pub fn note_refresh(&mut self, now: u64) {
+        if let Self::Sa1(sa1) = self {
+            sa1.note_refresh(now);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The multiplier, divider and accumulator, and the reader of variable-length codes.
+
+use serde::{Deserialize, Serialize};
+
+use super::memory::{Map, Side};
+use super::registers::set_byte;
+use crate::chips::Memories;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arithmetic {
+    /// $2250.
+    mode: u8,
+    /// $2251 to $2254: A, and then B.
+    operands: u32,
+    /// 40 bits.
+    result: u64,
+    overflow: bool,
+}
+
+const DIVIDE: u8 = 1;
+const ACCUMULATE: u8 = 2;
+
+impl Arithmetic {
+    /// $2250 to $2254. The last starts the operation, which uses up B, and in a division A as well.
+    pub fn write(&mut self, index: u16, value: u8) {
+        if index == 0 {
+            self.mode = value;
+            self.result = if value & ACCUMULATE != 0 { 0 } else { self.result };
+            return;
+        }
+        set_byte(&mut self.operands, index - 1, value);
+        if index < 4 {
+            return;
+        }
+        let (a, b) = (i32::from(self.operands as i16), (self.operands >> 16) as u16);
+        let product = a * i32::from(b as i16);
+        self.operands &= 0xFFFF;
+        if self.mode & ACCUMULATE != 0 {
+            let sum = self.result.wrapping_add_signed(product.into());
+            (self.result, self.overflow) = (sum % (1 << 40), sum >> 40 & 1 != 0);
+        } else if self.mode & DIVIDE != 0 {
+            // The divisor and the remainder have no sign.
+            let quotient = a.checked_div_euclid(b.into()).unwrap_or(0) as u16;
+            let remainder = a.checked_rem_euclid(b.into()).unwrap_or(0) as u16;
+            (self.result, self.operands) = (u64::from(remainder) << 16 | u64::from(quotient), 0);
+        } else {
+            self.result = (product as u32).into();
+        }
+    }
+
+    /// $2306 to $230B.
+    pub fn read(&self, index: u16) -> u8 {
+        if index < 5 { self.result.to_le_bytes()[usize::from(index)] } else { u8::from(self.overflow) << 7 }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BitReader {
+    /// $2258.
+    control: u8,
+    address: u32,
+    bit: u8,
+}
+
+/// Reading moves the reader on, and not writing the length.
+const AUTO_INCREMENT: u8 = 0x80;
+
+impl BitReader {
+    fn skip(&mut self) {
+        let bits = self.bit % 8 + self.control.wrapping_sub(1) % 16 + 1;
+        (self.address, self.bit) = (self.address.wrapping_add(u32::from(bits / 8)) & 0xFF_FFFF, bits % 8);
+    }
+
+    /// $2258 to $225B.
+    pub fn write(&mut self, index: u16, value: u8) {
+        if index == 0 {
+            self.control = value;
+            if value & AUTO_INCREMENT == 0 {
+                self.skip();
+            }
+        } else {
+            set_byte(&mut self.address, index - 1, value);
+            self.bit = if index == 3 { 0 } else { self.bit };
+        }
+    }
+
+    /// A byte of the next 16 bits.
+    pub fn read(&mut self, map: &Map, memories: &Memories<'_>, high: bool) -> u8 {
+        let byte = |index: u32| memories.load(map.decode(self.address.wrapping_add(index) & 0xFF_FFFF, Side::Sa1));
+        let [first, second] = [0, 1].map(|index| byte(index + u32::from(high)).unwrap_or(0xFF));
+        let value = (u16::from_le_bytes([first, second]) >> (self.bit % 8)) as u8;
+        if high && self.control & AUTO_INCREMENT != 0 {
+            self.skip();
+        }
+        value
+    }
+}

@@ -1,0 +1,134 @@
+//! The SA-1: a second 65816 at 10.74 MHz, with DMA, arithmetic and a timer. The rules are in ref-docs/sa1.md.
+//!
+//! Its times are slots of 2 master clocks.
+
+mod arithmetic;
+mod conversion;
+mod dma;
+mod memory;
+mod processor;
+mod registers;
+mod timeline;
+mod timer;
+
+use serde::{Deserialize, Serialize};
+use supercycle_plain::{InvalidState, Region, require};
+
+pub use memory::IRAM_SIZE;
+
+use super::{Board, Memories, Signals};
+use crate::Location;
+use memory::{Side, Target};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sa1 {
+    region: Region,
+    processor: processor::Processor,
+    timeline: timeline::Timeline,
+    map: memory::Map,
+    link: registers::Link,
+    dma: dma::Dma,
+    conversion: conversion::Conversion,
+    arithmetic: arithmetic::Arithmetic,
+    bit_reader: arithmetic::BitReader,
+    timer: timer::Timer,
+}
+
+fn slot(master_clocks: u64) -> u64 {
+    master_clocks / 2
+}
+
+impl Sa1 {
+    pub fn new(region: Region, now: u64) -> Self {
+        Self {
+            region,
+            processor: processor::Processor::new(slot(now)),
+            timeline: timeline::Timeline::new(slot(now)),
+            map: memory::Map::new(),
+            link: registers::Link::new(),
+            dma: dma::Dma::default(),
+            conversion: conversion::Conversion::default(),
+            arithmetic: arithmetic::Arithmetic::default(),
+            bit_reader: arithmetic::BitReader::default(),
+            timer: timer::Timer::new(slot(now)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_access(&mut self, now: u64, address: u32) {
+        self.timeline.occupy(slot(now), memory::resource_at(address));
+    }
+
+    pub fn note_refresh(&mut self, now: u64) {
+        self.timeline.refresh(slot(now));
+    }
+
+    /// Whether nothing will touch memory until the console writes a register.
+    fn is_dormant(&self) -> bool {
+        !self.dma.is_running() && (self.link.holds_processor() || self.is_asleep() && !self.timer.is_armed())
+    }
+}
+
+impl Board for Sa1 {
+    fn locate(&self, address: u32, rom_size: usize, _: usize) -> Location {
+        match self.map.decode(address, Side::Console) {
+            // The console's vectors can be replaced.
+            Target::Rom(_) if (0xFFE0..=0xFFFF).contains(&address) => Location::Chip,
+            Target::Rom(offset) => Location::Rom(crate::mirror(offset, rom_size)),
+            Target::Open => Location::Open,
+            _ => Location::Chip,
+        }
+    }
+
+    fn behind(&self, address: u32, rom_size: usize, ram_size: usize) -> Location {
+        memory::location(self.map.decode(address, Side::Console), rom_size, ram_size)
+    }
+
+    fn read(&mut self, mut memories: Memories<'_>, _: u64, address: u32) -> Option<u8> {
+        match self.map.decode(address, Side::Console) {
+            Target::Registers => (address as u16 == 0x2300).then(|| self.link.console_status()),
+            Target::BwRam(offset) if self.conversion.is_feeding() => Some(self.feed_character(&mut memories, offset)),
+            target => self.link.console_vector(address).or_else(|| self.map.read(&memories, target)),
+        }
+    }
+
+    fn write(&mut self, mut memories: Memories<'_>, now: u64, address: u32, value: u8) {
+        match self.map.decode(address, Side::Console) {
+            Target::Registers => {
+                // The console's accesses are not always reported to a dormant chip, so none may count.
+                if self.is_dormant() {
+                    self.timeline = timeline::Timeline::new(self.processor.time);
+                }
+                self.write_register(&mut memories, slot(now), address as u16, value, Side::Console);
+            }
+            target => self.map.write(&mut memories, target, value, Side::Console),
+        }
+    }
+
+    fn run_to(&mut self, mut memories: Memories<'_>, time: u64, stop_on_irq: bool) {
+        self.run(&mut memories, slot(time), stop_on_irq);
+    }
+
+    fn irq_since(&self) -> Option<u64> {
+        self.link.console_irq_since().map(|slot| 2 * slot)
+    }
+
+    fn signals(&self) -> Signals {
+        let active = !self.is_dormant();
+        let may_irq = self.irq_since().is_some() || active && self.link.console_takes_irqs();
+        Signals { may_irq, watches_bus: active, contests_rom: false, map: self.map.rom_banks() }
+    }
+
+    fn reset(&mut self, now: u64) {
+        *self = Self::new(self.region, now);
+    }
+
+    fn validate(&self, now: u64) -> Result<(), InvalidState> {
+        let now = slot(now);
+        require(self.processor.time <= now && now - self.processor.time <= timeline::MAX_LAG, "SA-1 time")?;
+        self.processor.validate()?;
+        self.timeline.validate(self.processor.time)?;
+        self.dma.validate(now)?;
+        self.timer.validate(self.processor.time, now)
+    }
+}
