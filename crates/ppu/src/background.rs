@@ -32,7 +32,7 @@ impl Columns {
 
     /// Calls `word` for every lane, in a loop that vectorises.
     #[inline(always)]
-    fn from_fn(word: impl Fn(usize) -> u16) -> Self {
+    pub fn from_fn(word: impl Fn(usize) -> u16) -> Self {
         let mut columns = Self::EMPTY;
         for (lane, place) in columns.words_mut().iter_mut().enumerate() {
             *place = word(lane);

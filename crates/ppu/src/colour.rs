@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, mask8x64, mask16x32, prelude::*, u8x64, u16x32};
 
-use crate::bits::{Bits, transpose};
+use crate::bits::transpose;
 use crate::layer::Layer;
 use crate::registers::Registers;
-use crate::screen::Screen;
+use crate::screen::{BACKDROP, Screen};
 use crate::state::Cgram;
 
 /// The colours of a line.
@@ -66,28 +66,37 @@ impl Palette {
 
     /// Looks up at least the pixels of `span`.
     #[inline(always)]
-    pub fn look_up<S: Simd>(&self, simd: S, index: &[Bits; 8], span: &Range<usize>, colours: &mut Colours) {
-        if permutes_128_bytes(simd) {
-            for word in span.start / 64..span.end.div_ceil(64).min(4) {
+    pub fn look_up<S: Simd>(&self, simd: S, screen: &Screen, span: &Range<usize>, colours: &mut Colours) {
+        let index = &screen.index;
+        let transposed = if permutes_128_bytes(simd) { None } else { Some(transpose(simd, index)) };
+        for word in span.start / 64..span.end.div_ceil(64).min(4) {
+            let (left, right) = if screen.won[BACKDROP].0[word] == u64::MAX {
+                (u16x32::splat(simd, self.words[0]), u16x32::splat(simd, self.words[0]))
+            } else if let Some(transposed) = &transposed {
+                self.look_up_bytes(transposed, word, colours);
+                continue;
+            } else {
                 let mut low_bits = u8x64::splat(simd, 0);
                 for (plane, bits) in index[..7].iter().enumerate() {
-                    low_bits = mask8x64::from_bitmask(simd, bits.0[word]).select(low_bits + (1 << plane), low_bits);
+                    let set = mask8x64::from_bitmask(simd, bits.0[word]);
+                    low_bits |= set.select(u8x64::splat(simd, 1 << plane), u8x64::splat(simd, 0));
                 }
                 let top_bit = mask8x64::from_bitmask(simd, index[7].0[word]);
                 let low = permute(simd, &self.bytes[0], low_bits, top_bit);
                 let (left, right) = low.interleave(permute(simd, &self.bytes[1], low_bits, top_bit));
-                colours.set_group::<S>(2 * word, left.bitcast());
-                colours.set_group::<S>(2 * word + 1, right.bitcast());
-            }
-        } else {
-            self.look_up_bytes(&transpose(simd, index), span, colours);
+                (left.bitcast(), right.bitcast())
+            };
+            colours.set_group(2 * word, left);
+            colours.set_group(2 * word + 1, right);
         }
     }
 
+    /// Looks up the pixels from `64 * word` on, one at a time.
+    ///
     /// Kept apart from the vector code, whose instruction sets tempt the compiler into slow gathers.
     #[inline(never)]
-    fn look_up_bytes(&self, indices: &[[u8; 32]; 8], span: &Range<usize>, colours: &mut Colours) {
-        for column in span.start / 8..span.end.div_ceil(8).min(32) {
+    fn look_up_bytes(&self, indices: &[[u8; 32]; 8], word: usize, colours: &mut Colours) {
+        for column in (0..8).map(|column| word % 4 * 8 + column) {
             for (offset, indices) in indices.iter().enumerate() {
                 colours.0[8 * column + offset] = self.words[usize::from(indices[column])];
             }

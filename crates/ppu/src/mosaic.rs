@@ -2,10 +2,23 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Simd, i64x4, prelude::*};
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, require};
 
+use crate::bits::{Bits, Plane, between, filled, from};
 use crate::layer::Layer;
+
+/// For each size, every `size`th bit.
+static BLOCK_STARTS: [u64; 17] = {
+    let mut table = [0; 17];
+    let mut index = 64;
+    while index < 17 * 64 {
+        table[index / 64] |= (((index % 64) % (index / 64) == 0) as u64) << (index % 64);
+        index += 1;
+    }
+    table
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Mosaic {
@@ -61,25 +74,42 @@ impl Mosaic {
         };
     }
 
-    /// Repeats the first pixel of each block over `span`. The first `planes` planes of `layer` are in use.
-    pub fn apply(&mut self, background: usize, layer: &mut Layer, planes: usize, span: &Range<usize>, size: u8) {
-        let first_block = (span.start + usize::from(self.pixels_left)).min(span.end);
-        let (mut starts, mut carried) = ([0u64; 4], [0u64; 4]);
-        (first_block..span.end).step_by(size.into()).for_each(|x| starts[x / 64] |= 1 << (x % 64));
-        (span.start..first_block).for_each(|x| carried[x / 64] |= 1 << (x % 64));
+    /// The first pixel of each block that starts at `first` or later.
+    #[inline(always)]
+    fn block_starts<S: Simd>(simd: S, first: usize, size: u8) -> Plane<S> {
+        let (pattern, size) = (BLOCK_STARTS[usize::from(size)], u32::from(size));
+        // A multiple of the size keeps the sum positive.
+        let word = |word: u32| pattern << ((first as u32 + 192 * size - 64 * word) % size);
+        Bits([word(0), word(1), word(2), word(3)]).load(simd) & from(simd, first)
+    }
 
-        let mut held = 0;
-        for (index, plane) in layer.0[..planes].iter_mut().enumerate() {
-            let carried = if self.held[background] >> index & 1 == 0 { [0; 4] } else { carried };
-            let mut spill = 0;
-            for (word, bits) in plane.0.iter_mut().enumerate() {
-                // Blocks do not overlap, so a multiplication copies each first pixel along its block.
-                let blocks = u128::from(*bits & starts[word]) * ((1 << size) - 1);
-                *bits = blocks as u64 | spill | carried[word];
-                spill = (blocks >> 64) as u64;
-            }
-            held |= u16::from(plane.get(span.end - 1)) << index;
+    /// Repeats the first pixel of each block over `span`. The first `planes` planes of `layer` are in use.
+    #[inline(always)]
+    pub fn apply<S: Simd>(
+        &mut self,
+        simd: S,
+        (background, layer): (usize, &mut Layer),
+        planes: usize,
+        span: &Range<usize>,
+        size: u8,
+    ) {
+        let first_block = span.start + usize::from(self.pixels_left);
+        let starts = Self::block_starts(simd, first_block, size);
+        // The pixels of each 64 that belong to a block begun in the 64 before.
+        let spilled = (starts - 1) & !starts;
+        let carried = between(simd, span.start, first_block);
+        for plane in 0..planes {
+            let samples = layer.get(simd, plane) & starts;
+            // Blocks do not overlap, so multiplying by 2^size - 1 copies each sample along its block.
+            let blocks = (samples << u32::from(size)) - samples;
+            let before = filled(simd, false).slide::<3>(blocks).bitcast::<i64x4<S>>() >> 63;
+            let held = filled(simd, self.held[background] >> plane & 1 != 0);
+            layer.set(plane, blocks | before.bitcast::<Plane<S>>() & spilled | held & carried);
         }
-        self.held[background] = if held >> Layer::OPAQUE & 1 == 0 { 0 } else { held };
+        if span.end < 256 {
+            let held =
+                layer.0[..planes].iter().rev().fold(0, |held, bits| held << 1 | u16::from(bits.get(span.end - 1)));
+            self.held[background] = if held >> Layer::OPAQUE & 1 == 0 { 0 } else { held };
+        }
     }
 }

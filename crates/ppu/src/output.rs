@@ -109,6 +109,10 @@ impl Scratch {
                 remaining &= remaining - 1;
                 let background = index % EVEN_HALVES % 4;
                 let words = if self.cached >> background & 1 != 0 {
+                    if self.tile_rows[background].empty {
+                        self.layers[index].0[Layer::OPAQUE] = Bits::default();
+                        continue;
+                    }
                     self.tile_rows[background].line()
                 } else {
                     state.pipeline.fetched.line(state.registers.mode(), background)
@@ -123,7 +127,7 @@ impl Scratch {
         }
         let pixelated = backgrounds & state.registers.mosaic;
         if pixelated != 0 && (hires || span.end < 256 || !state.mosaic.is_invisible(state.registers.mosaic_size())) {
-            self.apply_mosaic(state, span, pixelated);
+            apart!(simd, self.apply_mosaic(simd, state, span, pixelated));
             drawn |= if hires { pixelated | pixelated << EVEN_HALVES } else { pixelated };
         }
         let slivers = state.sprites.shown_on(state.beam.line);
@@ -135,14 +139,16 @@ impl Scratch {
     }
 
     /// In modes 5 and 6 a block, even of size 1, repeats its first half pixel on both screens.
-    #[inline(never)]
-    fn apply_mosaic(&mut self, state: &mut PpuState, span: &Range<usize>, backgrounds: u8) {
+    #[inline(always)]
+    fn apply_mosaic<S: Simd>(&mut self, simd: S, state: &mut PpuState, span: &Range<usize>, backgrounds: u8) {
         let registers = &state.registers;
         for background in (0..4).filter(|background| backgrounds >> background & 1 != 0) {
             let source = if registers.hires_tiles() { background + EVEN_HALVES } else { background };
             let planes = if registers.depth(background) == 8 { Layer::PALETTE + 3 } else { Layer::HIGH + 1 };
-            state.mosaic.apply(background, &mut self.layers[source], planes, span, registers.mosaic_size());
-            self.layers.copy_within(source..=source, background);
+            state.mosaic.apply(simd, (background, &mut self.layers[source]), planes, span, registers.mosaic_size());
+            if source != background {
+                self.layers[background] = self.layers[source];
+            }
         }
     }
 
@@ -166,7 +172,7 @@ impl Scratch {
             let [bg1, bg2] = if screen == SUB && registers.hires_tiles() { [even1, even2] } else { [bg1, bg2] };
             let composed = &mut self.screens[screen];
             composed.compose(simd, registers, screen, [bg1, bg2, bg3, bg4, sprites], present[screen]);
-            palette.look_up(simd, &composed.index, span, &mut self.colours[screen]);
+            palette.look_up(simd, composed, span, &mut self.colours[screen]);
             if registers.direct_colour() {
                 apart!(simd, apply_direct(simd, bg1, composed, groups(span), &mut self.colours[screen]));
             }

@@ -15,6 +15,8 @@ pub(crate) struct TileRow {
     /// Whether a second line has asked for the same key.
     repeated: bool,
     filled: bool,
+    /// Whether every pixel of the 8 lines is transparent.
+    pub empty: bool,
     line: usize,
     entries: Columns,
     /// The tile words of each of the 8 lines.
@@ -65,21 +67,32 @@ impl TileRow {
         self.entries = layout.entries(&state.vram, first_column, y);
         let mut addresses = layout.row_addresses(&self.entries, first_column, y);
         let words = usize::from(state.registers.depth(background) / 2);
+        let orders = Columns::from_fn(|lane| (self.entries.words()[lane] >> 15) * 16);
+        self.empty = true;
         for word in 0..words << usize::from(state.registers.hires_tiles()) {
             if word == words {
                 addresses = layout.right_addresses(&self.entries, &addresses);
             }
-            self.fill_word(simd, &state.vram, &addresses, word % 4, word & (words - 1));
+            let plane_pair = (word & (words - 1)) as u16;
+            let offsets = Columns::from_fn(|lane| ((addresses.words()[lane] / 8) | plane_pair) << 4);
+            apart!(simd, self.fill_word(simd, &state.vram, &offsets, &orders, word % 4));
         }
     }
 
-    /// Reads word number `word` of all 8 lines of each tile, and stores them at `place` among the tile words.
+    /// Reads a word for all 8 lines of each tile, and stores them at `place` among the tile words.
     #[inline(always)]
-    fn fill_word<S: Simd>(&mut self, simd: S, vram: &Vram, addresses: &Columns, place: usize, word: usize) {
-        for first in [0, 8, 16, 24] {
-            let mut tiles = [u16x8::splat(simd, 0); 8];
+    fn fill_word<S: Simd>(&mut self, simd: S, vram: &Vram, offsets: &Columns, orders: &Columns, place: usize) {
+        let (offsets, orders) = (offsets.words(), orders.words());
+        let last = tile_lines(simd, vram, offsets[COLUMNS - 1], orders[COLUMNS - 1]);
+        for (line, tiles) in self.tiles.iter_mut().enumerate() {
+            tiles[place % 4].words_mut()[COLUMNS - 1] = last[line];
+        }
+        let mut any_bits = last;
+        for first in (0..4).map(|block| 8 * block) {
+            let mut tiles = [last; 8];
             for (index, tile) in tiles.iter_mut().enumerate() {
-                *tile = self.tile_lines(simd, vram, addresses, first + index, word);
+                *tile = tile_lines(simd, vram, offsets[first + index], orders[first + index]);
+                any_bits |= *tile;
             }
             // Three perfect shuffles transpose 8 by 8.
             for _ in 0..3 {
@@ -89,24 +102,20 @@ impl TileRow {
                 }
             }
             for (line, words) in tiles.iter().enumerate() {
-                words.store_slice(&mut self.tiles[line][place].words_mut()[first..first + 8]);
+                words.store_slice(&mut self.tiles[line][place % 4].words_mut()[first..first + 8]);
             }
         }
-        let last = self.tile_lines(simd, vram, addresses, COLUMNS - 1, word);
-        for (line, tiles) in self.tiles.iter_mut().enumerate() {
-            tiles[place].words_mut()[COLUMNS - 1] = last[line];
-        }
+        self.empty &= any_bits.simd_eq(0).all_true();
     }
+}
 
-    /// One word for each line of a column's tile, from the top of the screen down.
-    #[inline(always)]
-    fn tile_lines<S: Simd>(&self, simd: S, vram: &Vram, addresses: &Columns, column: usize, word: usize) -> u16x8<S> {
-        static ORDERS: [[u8; 16]; 2] = [
-            [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
-            [14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1],
-        ];
-        let bytes = &vram.as_chunks().0[(usize::from(addresses.words()[column] / 8) | word) % 0x1000];
-        let order = &ORDERS[usize::from(self.entries.words()[column] >> 15)];
-        u8x16::load_array_ref(simd, bytes).swizzle_dyn(u8x16::load_array_ref(simd, order)).bitcast()
-    }
+/// The 8 words at byte `offset` of VRAM. `order` is 16 to flip them vertically, and otherwise 0.
+#[inline(always)]
+fn tile_lines<S: Simd>(simd: S, vram: &Vram, offset: u16, order: u16) -> u16x8<S> {
+    static ORDERS: [[u8; 16]; 2] = [
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+        [14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1],
+    ];
+    let bytes = u8x16::from_slice(simd, &vram[usize::from(offset & !15)..][..16]);
+    bytes.swizzle_dyn(u8x16::from_slice(simd, &ORDERS.as_flattened()[usize::from(order & 16)..][..16])).bitcast()
 }

@@ -174,6 +174,14 @@ fn mosaic_blocks_start_at_the_top_left_on_both_screens() {
     assert_eq!(bands().set(&on_sub_screen).draw().down(0, 0), [2, 2, 2, 5]);
 }
 
+#[test]
+fn mosaic_blocks_of_every_size_tile_the_whole_line() {
+    for size in 1..=16 {
+        let row: [u16; 256] = stripes().set(&[(0x06, ((size - 1) << 4 | 1) as u8)]).draw().across(0, 0);
+        assert_eq!(row, std::array::from_fn(|x| (x / size * size % 8 + 1) as u16));
+    }
+}
+
 /// Final Fantasy VI and Yoshi's Safari.
 #[test]
 fn the_mosaic_restarts_only_when_it_goes_from_no_layer_to_some() {
