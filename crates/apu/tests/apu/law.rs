@@ -1,10 +1,10 @@
 //! The one law: however time is cut into spans, the state, the ports and the sound are those of lock step.
 
-use supercycle_apu::{Apu, Observer};
+use supercycle_apu::{Apu, ApuState, Observer};
 use supercycle_plain::{Fill, Region, Rng};
 
 use crate::programs::random_program;
-use crate::rig::{FRAME, upload};
+use crate::rig::{FRAME, Rig, START, STOP, cycles, upload};
 
 /// `SUPERCYCLE_SEEDS` asks for a longer search.
 fn seeds() -> std::ops::Range<u64> {
@@ -128,6 +128,34 @@ fn ports_are_stable_for_as_long_as_promised() {
         }
     }
     assert!(skipped > seeds().end * FRAME, "the promise must cover most of the time");
+}
+
+/// Whole instructions rest on a table of lengths, and on which cycles write. The operands here are mostly registers.
+#[test]
+fn every_opcode_shows_the_same_ports_and_state_at_every_cycle() {
+    let (rng, mut reference) = (&mut Rng(0), Rig::new().build());
+    let mut apu = reference.clone();
+    reference.set_lockstep(true);
+    for opcode in 0..=0xFF {
+        for operands in [[0xF4, 0], [0xF3, 0xF6], [0xEF, 0], [0xF0, 0xF0], [rng.byte(), rng.byte()]] {
+            let mut rig = Rig::new();
+            rng.fill(&mut rig.ram[..usize::from(START)]);
+            // 6 cycles load A, X and Y, and the longest instruction takes 12.
+            rig.code(&[0xE8, rng.byte(), 0xCD, rng.byte() & 0xF5, 0x8D, rng.byte() & 1, opcode]).code(&operands);
+            let start = ApuState::from_spc_file(&rig.code(&[STOP]).file()).unwrap();
+            reference.restore(&start);
+            for now in (7..=20).map(cycles) {
+                apu.restore(&start);
+                for port in 0..4 {
+                    let expected = reference.read_port(now, port, &mut ());
+                    assert_eq!(apu.read_port(now, port, &mut ()), expected, "{opcode:02X} {operands:02X?} at {now}");
+                }
+                reference.sync(now, &mut ());
+                apu.sync(now, &mut ());
+                assert_eq!(apu.state(), reference.state(), "{opcode:02X} {operands:02X?} at {now}");
+            }
+        }
+    }
 }
 
 #[test]
