@@ -101,9 +101,10 @@ impl Walk {
         for path in std::mem::take(&mut self.doubtful) {
             if disk::read(&path, limits::ROM).is_ok_and(|bytes| Rom::parse(&bytes).is_ok()) {
                 self.add(path)?;
+                self.send()?;
             }
         }
-        self.send()
+        Some(())
     }
 
     fn folder(&mut self, folder: &Path, depth: usize) -> Option<()> {

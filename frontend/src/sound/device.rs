@@ -8,20 +8,22 @@ use std::time::Duration;
 use anyhow::Context;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
+use parking_lot::Mutex;
 
 use super::Line;
 use crate::notices::Notices;
 
 const CHECK: Duration = Duration::from_millis(100);
-/// Checks without a request for samples after which a device counts as gone, and between tries to open one.
-const PATIENCE: u32 = 15;
+/// Checks without a request for samples after which a device counts as gone. One that wakes from sleep may take 2 s.
+const PATIENCE: u32 = 30;
+const RETRY: Duration = Duration::from_secs(1);
 /// Checks in a pause after which the device is closed, so that a paused player costs nothing.
 const IDLE: u32 = 10;
 
 #[derive(Default)]
 struct Health {
     callbacks: AtomicU64,
-    failed: AtomicBool,
+    error: Mutex<Option<String>>,
 }
 
 /// Sends a new [`Line`] each time that a device opens, and keeps one open while `wanted` is set.
@@ -32,39 +34,49 @@ pub fn keep_open(lines: Sender<Line>, wanted: Arc<AtomicBool>, notices: Notices)
             while !wanted.load(Relaxed) {
                 std::thread::sleep(CHECK);
             }
+            // ALSA would print several lines for each try at a missing device.
+            #[cfg(target_os = "linux")]
+            let _quiet = alsa::Output::local_error_handler();
             let health = Arc::new(Health::default());
             let outcome = open(&health).and_then(|(_stream, line)| {
                 lines.send(line).ok().context("nothing plays")?;
-                if std::mem::take(&mut lost) {
-                    notices.say("Sound is back");
-                }
-                watch(&health, &wanted)
+                watch(&health, &wanted, || {
+                    if std::mem::take(&mut lost) {
+                        notices.say("Sound is back");
+                    }
+                })
             });
             if let Err(error) = outcome {
                 if !std::mem::replace(&mut lost, true) {
                     notices.warn(format!("Playing without sound: {error:#}"));
                 }
-                std::thread::sleep(CHECK * PATIENCE);
+                std::thread::sleep(RETRY);
             }
         }
     });
 }
 
 /// Returns when the device has been idle for a while, or has failed.
-fn watch(health: &Health, wanted: &AtomicBool) -> anyhow::Result<()> {
+fn watch(health: &Health, wanted: &AtomicBool, mut on_life: impl FnMut()) -> anyhow::Result<()> {
     let (mut silent, mut idle) = (0, 0);
     while idle < IDLE {
         std::thread::sleep(CHECK);
         silent = if health.callbacks.swap(0, Relaxed) == 0 { silent + 1 } else { 0 };
         idle = if wanted.load(Relaxed) { 0 } else { idle + 1 };
-        anyhow::ensure!(!health.failed.load(Relaxed) && silent < PATIENCE, "the sound device has gone");
+        // A device may report an error and play on.
+        let error = health.error.lock().take_if(|_| silent > 0);
+        anyhow::ensure!(error.is_none(), "the sound device has failed ({})", error.unwrap_or_default());
+        anyhow::ensure!(silent < PATIENCE, "the sound device has stopped");
+        if silent == 0 {
+            on_life();
+        }
     }
     Ok(())
 }
 
 fn open(health: &Arc<Health>) -> anyhow::Result<(cpal::Stream, Line)> {
     let device = cpal::default_host().default_output_device().context("there is no sound device")?;
-    let supported = device.default_output_config().context("there is no sound device")?;
+    let supported = device.default_output_config().ok().context("there is no sound device")?;
     let build = match supported.sample_format() {
         SampleFormat::I16 => build::<i16>,
         SampleFormat::I24 => build::<cpal::I24>,
@@ -100,7 +112,7 @@ fn build<T: SizedSample + FromSample<f32>>(
     };
     let on_error = move |error: cpal::Error| {
         if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
-            broken.failed.store(true, Relaxed);
+            *broken.error.lock() = Some(error.to_string());
         }
     };
     Ok((device.build_output_stream(config, fill, on_error, Some(Duration::from_secs(1)))?, line))

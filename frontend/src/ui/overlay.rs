@@ -32,7 +32,9 @@ pub fn show(player: &Player, context: &Context, area: Rect) {
 
 fn corner(context: &Context, area: Rect, corner: Align2, contents: impl FnOnce(&mut Ui)) {
     let placed = egui::Area::new(Id::unique(corner)).pivot(corner).fixed_pos(corner.pos_in_rect(&area.shrink(12.0)));
-    placed.order(egui::Order::Tooltip).interactable(false).show(context, |ui| {
+    // Notices must be seen over a dialog. The rest must not cover an open menu.
+    let order = if corner == Align2::LEFT_BOTTOM { egui::Order::Tooltip } else { egui::Order::Middle };
+    placed.order(order).interactable(false).show(context, |ui| {
         ui.set_max_width(area.width() - 48.0);
         ui.spacing_mut().item_spacing.y = 4.0;
         ui.with_layout(egui::Layout::top_down(corner.x()), contents);

@@ -38,7 +38,7 @@ pub fn show(player: &mut Player, context: &egui::Context) {
                 player.perform(Action::Quit);
             }
             ui.add_space(4.0);
-            note(ui, "Enter or B chooses. Esc or A goes back.");
+            note(ui, "A pad's lower button chooses,\nand its right one goes back.");
         });
     });
 }
