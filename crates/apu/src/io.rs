@@ -14,6 +14,9 @@ const RAM_DISABLED: u8 = 0x04;
 /// What disabled RAM reads as (blargg's test_ram_disable).
 const FLOATING_RAM: u8 = 0x5A;
 
+/// For each setting of the wait states, the ticks that a cycle takes and how many of those the timers miss.
+static CYCLE_LENGTHS: [(u64, u64); 4] = [(2, 0), (4, 0), (10, 2), (20, 4)];
+
 /// What a write asks of the code that runs the SPC700.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Written {
@@ -28,11 +31,12 @@ pub fn is_port(address: u16) -> bool {
 }
 
 impl Apu {
-    /// The ticks that a cycle takes, and how many of those the timers miss. `None` is a cycle off the bus.
+    /// A cycle's row of [`CYCLE_LENGTHS`]. `None` is a cycle off the bus.
+    #[inline]
     pub(crate) fn cycle_length(&self, address: Option<u16>) -> (u64, u64) {
         let smp = &self.state.smp;
         let on_chip = address.is_none_or(|address| address & !15 == TEST || address >= BOOT_ADDRESS && smp.boot_rom);
-        [(2, 0), (4, 0), (10, 2), (20, 4)][usize::from(smp.test >> if on_chip { 6 } else { 4 } & 3)]
+        CYCLE_LENGTHS[usize::from(smp.test >> if on_chip { 6 } else { 4 } & 3)]
     }
 
     /// The third on-chip speed hangs the processor until a reset (blargg's speed_2_freezes2).

@@ -60,6 +60,8 @@ pub struct Apu {
     idle: Idle,
     /// The tick of the last sync.
     synced: u64,
+    /// No SPC700 cycle takes effect before this tick, so a replay would be in vain.
+    next_cycle: u64,
     goal: Goal,
     interruption: Option<Interruption>,
 }
@@ -81,6 +83,7 @@ impl Apu {
             outlook: Outlook::default(),
             idle: Idle::new(),
             synced: 0,
+            next_cycle: 0,
             goal: Goal::Exact,
             interruption: None,
         };
@@ -115,7 +118,7 @@ impl Apu {
         self.update_layout();
         self.dsp.rebase(&self.state.dsp);
         self.inbox.clear();
-        self.synced = 0;
+        (self.synced, self.next_cycle) = (0, 0);
         self.outlook = Outlook::default();
         self.idle = Idle::new();
     }

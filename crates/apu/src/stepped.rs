@@ -45,6 +45,9 @@ impl<O: Observer> SteppedBus<'_, O> {
             self.cycle += 1;
             return record.values[index];
         }
+        if self.cut {
+            return 0;
+        }
         let (address, samples_early) = match access {
             Access::Idle => (None, false),
             Access::Fetch(address) | Access::Read(address) => (Some(address), is_port(address)),
@@ -54,8 +57,8 @@ impl<O: Observer> SteppedBus<'_, O> {
         let smp = &mut self.apu.state.smp;
         // A port is sampled in the middle of the cycle. Everything else happens at its end.
         let instant = smp.clock + if samples_early { length / 2 } else { length };
-        self.cut |= instant > self.target || self.changed_output;
-        if self.cut {
+        if instant > self.target || self.changed_output {
+            (self.cut, self.apu.next_cycle) = (true, instant);
             return 0;
         }
         smp.clock += length;
@@ -119,7 +122,7 @@ impl Apu {
     /// Runs the cycles of the current instruction that take effect by `target`.
     #[inline(never)]
     pub(crate) fn run_stepped(&mut self, target: u64, observer: &mut impl Observer) -> Stepped {
-        if self.state.smp.clock >= target {
+        if self.state.smp.clock >= target || self.next_cycle > target {
             return Stepped::Cut;
         }
         let mut cpu = self.state.smp.cpu;
