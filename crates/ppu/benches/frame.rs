@@ -23,6 +23,7 @@ struct Scene {
 const BLENDED: &[(u8, u8)] = &[(0x05, 9), (0x2C, 0x15), (0x2D, 2), (0x30, 2), (0x31, 0x71), (0x23, 0x32), (0x2E, 3)];
 const EIGHT_CHANNELS: &[u8] =
     &[0x0D, 0x0D, 0x0E, 0x0E, 0x0F, 0x0F, 0x10, 0x10, 0x11, 0x11, 0x21, 0x22, 0x22, 0x26, 0x27, 0x28, 0x29, 0x32];
+const HDMA_CLOCK: u16 = 1128;
 const MATRIX: &[u8] = &[0x1B, 0x1B, 0x1C, 0x1C, 0x1D, 0x1D, 0x1E, 0x1E];
 
 const SCENES: &[Scene] = &[
@@ -59,13 +60,14 @@ fn prepare(scene: &Scene) -> Ppu {
     ppu
 }
 
-fn run_frame(ppu: &mut Ppu, scene: &Scene, rng: &mut Rng) {
+/// Each line's writes start at `first_clock`.
+fn run_frame(ppu: &mut Ppu, scene: &Scene, first_clock: u16, rng: &mut Rng) {
     let oam = *ppu.state().oam();
     ppu.write_block(Position { line: 230, clock: 0 }, [4; 4], &oam, &mut ());
     ppu.start_frame(false, false, &mut ());
     for line in 0..225 {
         let value = rng.byte();
-        for (clock, &register) in (1128..).step_by(8).zip(scene.hdma) {
+        for (clock, &register) in (first_clock..).step_by(8).zip(scene.hdma) {
             ppu.write(Position { line, clock }, register, value ^ register, &mut ());
         }
     }
@@ -76,11 +78,15 @@ fn run_frame(ppu: &mut Ppu, scene: &Scene, rng: &mut Rng) {
 fn frames(criterion: &mut Criterion) {
     for scene in SCENES {
         let (mut ppu, mut rng) = (prepare(scene), Rng(0));
-        criterion.bench_function(scene.name, |bencher| bencher.iter(|| run_frame(&mut ppu, scene, &mut rng)));
+        criterion
+            .bench_function(scene.name, |bencher| bencher.iter(|| run_frame(&mut ppu, scene, HDMA_CLOCK, &mut rng)));
     }
-    let (mut ppu, mut rng) = (prepare(&SCENES[2]), Rng(0));
+    let split = Scene { hdma: &[0x32], ..SCENES[2] };
+    let (mut ppu, mut rng) = (prepare(&split), Rng(0));
+    criterion.bench_function("mid_line_write", |bencher| bencher.iter(|| run_frame(&mut ppu, &split, 600, &mut rng)));
     ppu.set_drawing(false);
-    criterion.bench_function("undrawn", |bencher| bencher.iter(|| run_frame(&mut ppu, &SCENES[2], &mut rng)));
+    criterion
+        .bench_function("undrawn", |bencher| bencher.iter(|| run_frame(&mut ppu, &SCENES[2], HDMA_CLOCK, &mut rng)));
     let mut snapshot = ppu.state().clone();
     criterion.bench_function("snapshot_and_restore", |bencher| {
         bencher.iter(|| {

@@ -290,8 +290,10 @@ impl PpuState {
             if word == words {
                 addresses = layout.right_addresses(&entries[background], &addresses);
             }
-            let offset = 8 * (word & (words - 1)) as u16;
-            gather(&self.vram, &addresses, offset, &mut tiles[first + word], columns_of(dots, first + word + 2));
+            let columns = columns_of(dots, first + word + 2);
+            if !columns.is_empty() {
+                gather(&self.vram, &addresses, 8 * (word & (words - 1)) as u16, &mut tiles[first + word], columns);
+            }
         }
     }
 }

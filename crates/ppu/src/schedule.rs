@@ -95,7 +95,9 @@ impl Ppu {
             let may_use_cache = ends_line && !holds_words && watcher.is_none();
             holds_words |= self.fetch(simd, beam.fetch_dots..fetch_dots, layers, may_use_cache);
             if shows {
-                self.show(simd, usize::from(beam.pixels)..usize::from(pixels), layers, watcher);
+                // A mosaic holds its pixel on, and so needs even a hidden layer.
+                let wanted = layers & (main | sub | self.state.registers.mosaic & 0x0F);
+                self.show(simd, usize::from(beam.pixels)..usize::from(pixels), wanted, watcher);
             }
         }
         self.state.beam.fetch_dots = fetch_dots;
