@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use supercycle::apu::{ApuState, SPC_FILE_SIZE, is_spc_file};
-use supercycle::{Frame, Rom, SAMPLE_RATE};
-use supercycle_formats::{Picture, rom_file};
+use supercycle::{Console, Frame, Rom, SAMPLE_RATE};
+use supercycle_formats::movie::{Movie, Setup};
+use supercycle_formats::{Picture, limits, rom_file};
 
 /// A file that can be run.
 pub enum Program {
@@ -27,6 +28,16 @@ pub fn load(path: &Path) -> Result<Program> {
         }
         file.rewind()?;
         Ok(Program::Rom(rom_file::best_rom(file)?))
+    };
+    load().with_context(|| format!("cannot load {}", path.display()))
+}
+
+/// Reads a movie for `rom`, and sets a console up for its first frame.
+pub fn movie(path: &Path, rom: &Rom) -> Result<(Movie, Setup, Console)> {
+    let load = || -> Result<_> {
+        let movie = Movie::load(&limits::read_at_most(File::open(path)?, limits::MOVIE)?, rom)?;
+        let (setup, console) = movie.begin(rom)?;
+        Ok((movie, setup, console))
     };
     load().with_context(|| format!("cannot load {}", path.display()))
 }

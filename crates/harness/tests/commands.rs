@@ -118,3 +118,29 @@ fn bench_reports_each_rom_of_a_list() {
     let (code, output) = call(folder.path(), &["bench", GAME, "--frames", "1", "--core", "list.tsv"]);
     assert!(code == 2 && output.contains("cannot load list.tsv"), "{output}");
 }
+
+#[test]
+fn a_movie_replays_as_its_script_does_and_a_desync_fails() {
+    use supercycle::{Buttons, Region, Rom};
+    use supercycle_formats::movie::{Input, Movie, PowerOn, Setup, Start};
+
+    let rom = Rom::parse(&fs::read(GAME).unwrap()).unwrap();
+    let setup = Setup { rom, power_on: PowerOn { region: Region::Ntsc, seed: 0 }, cheats: Vec::new() };
+    let (mut movie, mut console) = (Movie::new(&setup, Start::PowerOn(Vec::new())), setup.console(&[]));
+    for frame in 0..60 {
+        let mut input = Input::default();
+        input.pads[0].set(Buttons::START, (40..46).contains(&frame));
+        setup.apply(input, &mut console);
+        console.run_frame();
+        movie.record(input, &console);
+    }
+    let folder = tempdir().unwrap();
+    let replay = |movie: &Movie| {
+        fs::write(folder.path().join("movie"), movie.encode()).unwrap();
+        call(folder.path(), &["run", GAME, "--movie", "movie", "--hash"])
+    };
+    assert_eq!(replay(&movie), call(folder.path(), &["run", GAME, "--frames", "60", "--input", "start@40", "--hash"]));
+    movie.inputs[50].pads[0] = Buttons::LEFT;
+    let (code, output) = replay(&movie);
+    assert!(code == 1 && output.contains("out of sync at frame 50"), "{output}");
+}

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use supercycle::apu::{Apu, ApuState};
 use supercycle::{Config, Console, Frame, Output, Rom};
+use supercycle_formats::movie::Desync;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Verdict;
@@ -20,8 +21,11 @@ pub struct Arguments {
     /// A ROM, plain or in a zip, 7z or gzip file, or an .spc file
     rom: PathBuf,
     /// How many frames to run. An .spc file plays 60.1 of them a second
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    frames: u32,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), required_unless_present = "movie")]
+    frames: Option<u32>,
+    /// Replay a movie or a BizHawk .bk2, to its end unless --frames is given. A desync fails the run
+    #[arg(long, value_name = "FILE", conflicts_with = "input")]
+    movie: Option<PathBuf>,
     /// Pad input, such as start@120,right@200+90,2:a@0,reset@600,play@700
     #[arg(long, value_name = "SCRIPT")]
     input: Option<Script>,
@@ -74,50 +78,69 @@ impl Sinks<'_> {
 impl Arguments {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict> {
         let program = files::load(&self.rom)?;
-        let needs_console = self.screenshot.is_some() || self.input.is_some();
+        let needs_console = self.screenshot.is_some() || self.input.is_some() || self.movie.is_some();
         ensure!(!needs_console || matches!(program, Program::Rom(_)), "an .spc file has no picture and takes no input");
         for path in [&self.screenshot, &self.wav, &self.save_spc].into_iter().flatten() {
-            let is_input = path.canonicalize().is_ok_and(|path| self.rom.canonicalize().is_ok_and(|rom| rom == path));
+            let mut inputs = self.movie.iter().chain([&self.rom]).flat_map(|input| input.canonicalize());
+            let is_input = path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path));
             ensure!(!is_input, "{} is the file being run, and would be overwritten", path.display());
         }
         let wav = self.wav.as_deref().map(Wav::create).transpose()?;
         let mut sinks = Sinks { wav, hashes: self.hash.then(Default::default), bytes: Vec::new() };
-        match program {
+        let desync = match program {
             Program::Rom(rom) => self.run_rom(rom, &mut sinks)?,
-            Program::Tune(state) => self.play_tune(*state, &mut sinks)?,
-        }
+            Program::Tune(state) => self.play_tune(*state, &mut sinks).map(|()| None)?,
+        };
         sinks.wav.map(Wav::finish).transpose()?;
         if let Some([video, audio]) = sinks.hashes {
             writeln!(out, "video={:016x} audio={:016x}", video.digest(), audio.digest())?;
         }
+        if let Some(desync) = desync {
+            writeln!(out, "{desync}")?;
+            return Ok(Verdict::Failed);
+        }
         Ok(Verdict::Passed)
     }
 
-    fn run_rom(&self, rom: Rom, sinks: &mut Sinks) -> Result<()> {
+    fn run_rom(&self, rom: Rom, sinks: &mut Sinks) -> Result<Option<Desync>> {
         for warning in rom.warnings() {
             eprintln!("warning: {warning}");
         }
-        let mut console = Console::new(rom, Config { lockstep: self.lockstep, ..Config::default() });
-        let (script, frames) = (self.input.clone().unwrap_or_default(), u64::from(self.frames));
+        let (replay, mut console) = match &self.movie {
+            Some(path) => files::movie(path, &rom).map(|(movie, setup, console)| (Some((movie, setup)), console))?,
+            None => (None, Console::new(rom, Config::default())),
+        };
+        let recorded = replay.as_ref().map_or(0, |(movie, _)| movie.inputs.len() as u64);
+        let (script, frames) = (self.input.clone().unwrap_or_default(), self.frames.map_or(recorded, u64::from));
+        let mut desync = None;
         for frame in 0..frames {
             // An interlaced picture is woven from the last two frames.
             let picture = self.hash || self.screenshot.is_some() && frames - frame <= 2;
+            match &replay {
+                Some((movie, setup)) => {
+                    setup.apply(movie.inputs.get(frame as usize).copied().unwrap_or_default(), &mut console)
+                }
+                None => script.at(frame).apply(&mut console),
+            }
+            // A movie's power cycle makes a new console, so these are set for each frame.
+            console.set_lockstep(self.lockstep);
             console.set_output(Output { picture, sound: self.hash || self.wav.is_some() });
-            script.at(frame).apply(&mut console);
             console.run_frame();
+            desync = desync.or_else(|| replay.as_ref()?.0.check(frame as usize, &console).err());
             sinks.picture(console.frame());
             sinks.sound(console.samples())?;
         }
         if let Some(path) = &self.screenshot {
             files::write(path, &files::png(console.frame())?)?;
         }
-        self.save_spc(console.apu())
+        self.save_spc(console.apu())?;
+        Ok(desync)
     }
 
     fn play_tune(&self, state: ApuState, sinks: &mut Sinks) -> Result<()> {
         let mut apu = Apu::with_state(state);
         apu.set_lockstep(self.lockstep);
-        for frame in 1..=u64::from(self.frames) {
+        for frame in 1..=self.frames.map_or(0, u64::from) {
             apu.sync(frame * TUNE_FRAME, &mut ());
             sinks.sound(apu.samples())?;
             apu.clear_samples();
