@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -47,7 +47,8 @@ pub struct Emulator {
     pub controls: Arc<Mutex<Controls>>,
     pub stage: Arc<Stage>,
     pub timing: Mutex<Timing>,
-    pub wants_sound: Arc<AtomicBool>,
+    /// The sound buffer's length in milliseconds, or 0 while nothing plays.
+    pub wants_sound: Arc<AtomicU32>,
     orders: Mutex<Orders>,
     new_orders: Condvar,
 }
@@ -108,7 +109,7 @@ impl Runner {
     fn take_orders(&mut self) -> Orders {
         let idle = |orders: &Orders| !orders.running && orders.steps == 0 && !orders.quit;
         if idle(&self.shared.orders.lock().clone()) {
-            self.shared.wants_sound.store(false, Relaxed);
+            self.shared.wants_sound.store(0, Relaxed);
             self.shared.stage.set_frame_rate(None);
             self.line.iter_mut().for_each(Line::pause);
             self.shared.session.lock().iter_mut().for_each(|session| session.battery.flush());
@@ -147,7 +148,7 @@ impl Runner {
             return self.notices.wake_ui();
         }
 
-        shared.wants_sound.store(true, Relaxed);
+        shared.wants_sound.store(orders.sound.buffer_ms.0, Relaxed);
         self.line = self.lines.try_iter().last().or(self.line.take()).filter(Line::is_open);
         if let Some(line) = &mut self.line {
             let volume = if orders.sound.mute { 0.0 } else { orders.sound.volume.0 as f32 / 100.0 };

@@ -1,7 +1,7 @@
 //! The thread that keeps the default sound device open, through unplugging and sleep.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
@@ -26,43 +26,46 @@ struct Health {
     error: Mutex<Option<String>>,
 }
 
-/// Sends a new [`Line`] each time that a device opens, and keeps one open while `wanted` is set.
-pub fn keep_open(lines: Sender<Line>, wanted: Arc<AtomicBool>, notices: Notices) {
+/// Sends a new [`Line`] each time that a device opens, and keeps one open while `wanted`, the buffer's length in
+/// milliseconds, is not 0.
+pub fn keep_open(lines: Sender<Line>, wanted: Arc<AtomicU32>, notices: Notices) {
     std::thread::spawn(move || {
-        let mut lost = false;
+        let mut failures = 0;
         loop {
-            while !wanted.load(Relaxed) {
+            while wanted.load(Relaxed) == 0 {
                 std::thread::sleep(CHECK);
             }
             // ALSA would print several lines for each try at a missing device.
             #[cfg(target_os = "linux")]
             let _quiet = alsa::Output::local_error_handler();
             let health = Arc::new(Health::default());
-            let outcome = open(&health).and_then(|(_stream, line)| {
+            let outcome = open(&health, wanted.load(Relaxed).max(20)).and_then(|(_stream, line)| {
                 lines.send(line).ok().context("nothing plays")?;
                 watch(&health, &wanted, || {
-                    if std::mem::take(&mut lost) {
+                    if std::mem::take(&mut failures) > 1 {
                         notices.say("Sound is back");
                     }
                 })
             });
             if let Err(error) = outcome {
-                if !std::mem::replace(&mut lost, true) {
+                // One failure may be a hiccup, and is tried again at once without a word.
+                failures += 1;
+                if failures == 2 {
                     notices.warn(format!("Playing without sound: {error:#}"));
                 }
-                std::thread::sleep(RETRY);
+                std::thread::sleep(if failures > 1 { RETRY } else { Duration::ZERO });
             }
         }
     });
 }
 
 /// Returns when the device has been idle for a while, or has failed.
-fn watch(health: &Health, wanted: &AtomicBool, mut on_life: impl FnMut()) -> anyhow::Result<()> {
+fn watch(health: &Health, wanted: &AtomicU32, mut on_life: impl FnMut()) -> anyhow::Result<()> {
     let (mut silent, mut idle) = (0, 0);
     while idle < IDLE {
         std::thread::sleep(CHECK);
         silent = if health.callbacks.swap(0, Relaxed) == 0 { silent + 1 } else { 0 };
-        idle = if wanted.load(Relaxed) { 0 } else { idle + 1 };
+        idle = if wanted.load(Relaxed) > 0 { 0 } else { idle + 1 };
         // A device may report an error and play on.
         let error = health.error.lock().take_if(|_| silent > 0);
         anyhow::ensure!(error.is_none(), "the sound device has failed ({})", error.unwrap_or_default());
@@ -74,7 +77,7 @@ fn watch(health: &Health, wanted: &AtomicBool, mut on_life: impl FnMut()) -> any
     Ok(())
 }
 
-fn open(health: &Arc<Health>) -> anyhow::Result<(cpal::Stream, Line)> {
+fn open(health: &Arc<Health>, buffer_ms: u32) -> anyhow::Result<(cpal::Stream, Line)> {
     let device = cpal::default_host().default_output_device().context("there is no sound device")?;
     let supported = device.default_output_config().ok().context("there is no sound device")?;
     let build = match supported.sample_format() {
@@ -85,8 +88,9 @@ fn open(health: &Arc<Health>) -> anyhow::Result<(cpal::Stream, Line)> {
         _ => build::<f32>,
     };
     let config = supported.config();
-    let ten_ms = StreamConfig { buffer_size: BufferSize::Fixed(config.sample_rate / 100), ..config };
-    let (stream, line) = build(&device, ten_ms, health).or_else(|_| build(&device, config, health))?;
+    let period = config.sample_rate * buffer_ms / 3000;
+    let short = StreamConfig { buffer_size: BufferSize::Fixed(period), ..config };
+    let (stream, line) = build(&device, short, health).or_else(|_| build(&device, config, health))?;
     stream.play()?;
     Ok((stream, line))
 }

@@ -39,6 +39,7 @@ pub struct Line {
     resampled: Vec<[f32; 2]>,
     pub underruns: u32,
     running: bool,
+    draining: bool,
 }
 
 /// The device's end.
@@ -71,7 +72,21 @@ impl Line {
         let resampled = vec![[0.0; 2]; resampler.output_frames_max()];
         let tap = Tap { queue: consumer, burst: Arc::default(), last: [0.0; 2] };
         let (burst, control, waiting) = (tap.burst.clone(), RateControl::default(), Vec::new());
-        (Self { rate, queue, burst, resampler, control, waiting, resampled, underruns: 0, running: false }, tap)
+        (
+            Self {
+                rate,
+                queue,
+                burst,
+                resampler,
+                control,
+                waiting,
+                resampled,
+                underruns: 0,
+                running: false,
+                draining: false,
+            },
+            tap,
+        )
     }
 
     pub fn is_open(&self) -> bool {
@@ -96,7 +111,9 @@ impl Line {
         }
         self.running = true;
         let level = self.buffered_ms() / target_ms;
-        if level > 3.0 {
+        // After the device has stalled, rate control alone would take many seconds to work the delay off.
+        self.draining = level > if self.draining { 1.3 } else { 2.5 };
+        if self.draining {
             return;
         }
         let stretch = self.control.stretch(level) / speed;
@@ -151,8 +168,8 @@ mod tests {
     fn a_device_that_stops_taking_sound_holds_nothing_up() {
         let (mut line, tap) = Line::new(48_000);
         (0..600).for_each(|_| line.play(&[[1, 1]; 534], 1.0, 1.0, 40));
-        // Three times the target and one more frame.
-        assert!(line.buffered_ms() < 3.0 * 40.0 + 17.0);
+        // Two and a half times the target and one more frame.
+        assert!(line.buffered_ms() < 2.5 * 40.0 + 17.0);
         drop(tap);
         assert!(!line.is_open());
     }

@@ -148,7 +148,7 @@ fn the_library_is_searched_by_typing_and_gets_thumbnails_from_play() {
 fn pause_frame_advance_and_rewind_move_by_single_frames() {
     let mut test = Test::playing();
     test.click(&["Game", "Pause P"]);
-    test.until(|test| !test.player().emulator.wants_sound.load(std::sync::atomic::Ordering::Relaxed));
+    test.until(|test| test.player().emulator.wants_sound.load(std::sync::atomic::Ordering::Relaxed) == 0);
     let paused_at = test.frames();
     assert!(test.shows("Paused"));
     for (key, frames) in [("N", 1), ("N", 2), ("Backspace", 1)] {
