@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, Region, require};
 
-use crate::chips::{Board, ChipState, Memories};
+use crate::chips::{Board, ChipState, Goal, Memories, ReadAhead};
 use crate::{Location, Rom, Signals};
 
 /// All that changes on a cartridge.
@@ -41,6 +41,7 @@ pub struct Cartridge {
     state: CartridgeState,
     /// The part of the RAM that a battery keeps.
     save: Range<usize>,
+    read_ahead: ReadAhead,
 }
 
 impl Cartridge {
@@ -52,7 +53,7 @@ impl Cartridge {
         ram.resize(header.save_size + chip_ram, 0);
         // With no RAM on the board, the battery keeps the chip's own (Pachi-Slot Monogatari).
         let save = 0..if header.save_size == 0 && header.battery { chip_ram } else { header.save_size };
-        Self { rom, state: CartridgeState { ram, chip }, save }
+        Self { rom, state: CartridgeState { ram, chip }, save, read_ahead: ReadAhead::default() }
     }
 
     /// Its ROM.
@@ -111,20 +112,20 @@ impl Cartridge {
 
     /// Runs the chip, if there is one, and then lends it out.
     #[inline(always)]
-    fn caught_up(&mut self, time: u64, stop_on_irq: bool) -> Option<(&mut dyn Board, Memories<'_>)> {
+    fn caught_up(&mut self, goal: Goal<'_>) -> Option<(&mut dyn Board, Memories<'_>)> {
         let (board, rom, ram) = (self.state.chip.board_mut()?, self.rom.bytes(), &mut self.state.ram[..]);
-        board.run_to(Memories { rom, ram }, time, stop_on_irq);
+        board.run_to(Memories { rom, ram }, &goal);
         Some((board, Memories { rom, ram }))
     }
 
     /// A read by the console at a [`Location::Chip`], or of ROM that the chip contests. `None` leaves the bus open.
     pub fn read_chip(&mut self, now: u64, address: u32) -> Option<u8> {
-        self.caught_up(now, false).and_then(|(board, memories)| board.read(memories, now, address))
+        self.caught_up(Goal::at(now)).and_then(|(board, memories)| board.read(memories, now, address))
     }
 
     /// A write by the console at a [`Location::Chip`].
     pub fn write_chip(&mut self, now: u64, address: u32, value: u8) {
-        if let Some((board, memories)) = self.caught_up(now, false) {
+        if let Some((board, memories)) = self.caught_up(Goal::at(now)) {
             board.write(memories, now, address, value);
         }
     }
@@ -132,19 +133,54 @@ impl Cartridge {
     /// Brings the chip up to `now`.
     #[inline]
     pub fn run_to(&mut self, now: u64) {
-        self.caught_up(now, false);
+        self.caught_up(Goal::at(now));
     }
 
-    /// Whether the IRQ line was asserted at `time`. There must have been no access since.
+    /// Whether the IRQ line was asserted at `time`. The chip must not have been accessed since.
     #[inline]
-    pub fn irq_at(&mut self, time: u64) -> bool {
-        self.caught_up(time, false).and_then(|(board, _)| board.irq_since()).is_some_and(|since| since <= time)
+    pub fn irq_at(&mut self, time: u64, now: u64) -> bool {
+        self.caught_up(Goal { time, ..Goal::at(now) })
+            .and_then(|(board, _)| board.irq_since())
+            .is_some_and(|since| since <= time)
     }
 
     /// Lets the chip lead a console that will make no access before `limit`, unless an IRQ wakes it. Returns when the
     /// IRQ line rises, or else `limit`.
     pub fn lead_until_irq(&mut self, limit: u64) -> u64 {
-        self.caught_up(limit, true).and_then(|(board, _)| board.irq_since()).map_or(limit, |since| since.min(limit))
+        self.caught_up(Goal { stop_on_irq: true, ..Goal::at(limit) })
+            .and_then(|(board, _)| board.irq_since())
+            .map_or(limit, |since| since.min(limit))
+    }
+
+    /// The 4 bytes at an address, if the console may read them while it is ahead of the chip. It must then call
+    /// [`Cartridge::confirm`] before anything else.
+    #[inline]
+    pub fn read_ahead(&mut self, address: u32) -> Option<u32> {
+        let memories = Memories { rom: self.rom.bytes(), ram: &mut self.state.ram };
+        let (bytes, in_ram) = self.state.chip.board()?.read_ahead(&memories, address)?;
+        if let Some(offset) = in_ram {
+            self.read_ahead.add(offset);
+        }
+        Some(bytes)
+    }
+
+    /// Checks that up to `now` the chip changes nothing that was read ahead and, if `irq_counts`, has no IRQ. If not,
+    /// it stops at the time returned, and the console must take back all that it did from `start`.
+    pub fn confirm(&mut self, start: u64, now: u64, irq_counts: bool) -> Result<(), u64> {
+        let read_ahead = Some(&self.read_ahead).filter(|read| !read.is_empty());
+        let Some(board) = self.state.chip.board_mut().filter(|_| irq_counts || read_ahead.is_some()) else {
+            return Ok(());
+        };
+        let memories = Memories { rom: self.rom.bytes(), ram: &mut self.state.ram };
+        let reached = board.run_to(memories, &Goal { stop_on_irq: irq_counts, read_ahead, ..Goal::at(now) });
+        if read_ahead.is_some() {
+            self.read_ahead = ReadAhead::default();
+        }
+        if reached < now || irq_counts && board.irq_since().is_some() {
+            board.forget_accesses(reached.max(start));
+            return Err(reached);
+        }
+        Ok(())
     }
 
     /// What the console must know about the chip.
@@ -154,10 +190,17 @@ impl Cartridge {
     }
 
     /// While the chip watches the bus: the console is at `address` for the 4 clocks from `now`. The chip must then be
-    /// brought up to date at least once a line.
+    /// brought up to date at least every line and a half.
     #[inline(always)]
     pub fn note_access(&mut self, now: u64, address: u32) {
         self.state.chip.note_access(now, address);
+    }
+
+    /// While the chip watches the bus: the console repeats its accesses of the `period` before `now`, until `end`.
+    pub fn repeat_accesses(&mut self, now: u64, period: u64, end: u64) {
+        if let Some(board) = self.state.chip.board_mut() {
+            board.repeat_accesses(now, period, end);
+        }
     }
 
     /// While the chip watches the bus: a refresh begins.

@@ -157,8 +157,7 @@ impl Ports {
     }
 
     #[inline]
-    pub fn is_busy(&mut self, now: u64) -> bool {
-        self.run_to(now);
+    pub fn is_busy(&self) -> bool {
         self.busy
     }
 

@@ -2,13 +2,8 @@
 
 mod common;
 
-use common::{Program, Trace, assert_lockstep_agrees, assert_same_run, assert_same_state, game, generated, picture};
+use common::{Program, Trace, assert_lockstep_agrees, assert_same_run, assert_same_state, game, generated, seeds};
 use supercycle::{Config, Console, Output};
-
-/// `SUPERCYCLE_SEEDS=2000` searches further than the usual run has time for.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SUPERCYCLE_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
-}
 
 #[test]
 fn lock_step_equals_the_default_mode_on_our_game() {
@@ -25,22 +20,9 @@ fn lock_step_equals_the_default_mode_on_generated_programs() {
 
 #[test]
 fn a_state_saved_at_any_frame_resumes_identically_and_saving_changes_nothing() {
-    let mut state = Vec::new();
     for seed in seeds(12) {
         let (rom, config) = generated::cartridge(seed);
-        let [mut untouched, mut saved] = [(); 2].map(|()| Console::new(rom.clone(), config));
-        for _ in 0..20 {
-            saved.save_state(&mut state);
-            let mut resumed = Console::new(rom.clone(), Config { seed: !seed, ..config });
-            resumed.load_state(&state).unwrap();
-            assert_same_run(&mut untouched, &mut saved, 1, &format!("seed {seed}"));
-            resumed.set_pad(0, common::scripted_pad(resumed.frame_count()));
-            resumed.run_frame();
-            assert_same_state(&untouched, &resumed, &format!("seed {seed}, resumed"));
-            assert_eq!(untouched.samples(), resumed.samples());
-            // The first picture after a load lacks its other field.
-            assert!(resumed.frame().height > 239 || picture(&untouched) == picture(&resumed), "seed {seed}");
-        }
+        common::assert_resumes_from_any_frame(&rom, config, 20, &format!("seed {seed}"));
     }
 }
 

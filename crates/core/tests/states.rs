@@ -2,22 +2,9 @@
 
 mod common;
 
-use common::{Program, assert_same_state, game, generated, values};
+use common::{Program, assert_same_state, game, generated, sections, state_of, values};
 use supercycle::{Cheat, Config, Console, Fill, Region, StateError};
 use supercycle_plain::Rng;
-
-fn state_of(console: &Console) -> Vec<u8> {
-    let mut state = Vec::new();
-    console.save_state(&mut state);
-    state
-}
-
-/// The offset of each section's body, and its size.
-fn sections(state: &[u8]) -> Vec<(usize, usize)> {
-    let section =
-        |at: usize| Some((at + 10, u32::from_le_bytes(state.get(at + 6..at + 10)?.try_into().ok()?) as usize));
-    std::iter::successors(section(8), |(start, size)| section(start + size)).collect()
-}
 
 #[test]
 fn a_state_keeps_one_size() {

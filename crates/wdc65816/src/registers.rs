@@ -110,6 +110,12 @@ impl Cpu {
         long(self.pbr, self.pc)
     }
 
+    /// PC, A, X and Y in one number: a cheap first test of whether a loop is getting anywhere.
+    #[inline(always)]
+    pub fn signature(&self) -> u64 {
+        u64::from(self.pc) | u64::from(self.a) << 16 | u64::from(self.x) << 32 | u64::from(self.y) << 48
+    }
+
     /// Forces what the modes imply: emulation mode fixes M, X and the stack's page, and X clears the high bytes of
     /// the index registers.
     #[inline(always)]

@@ -3,10 +3,13 @@
 //! A chip lags behind the console, and catches up when it is accessed or asked. As for every other chip, running to
 //! one time and then to another must equal running straight to the second. Times are master clocks since power-on.
 
+mod read_ahead;
 mod sa1;
 
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, Region};
+
+pub(crate) use read_ahead::ReadAhead;
 
 use crate::{Chip, Header, Location};
 
@@ -15,6 +18,26 @@ pub(crate) struct Memories<'a> {
     pub rom: &'a [u8],
     /// The RAM that the header declares, and then the chip's own.
     pub ram: &'a mut [u8],
+}
+
+/// How far a chip is to run.
+pub(crate) struct Goal<'a> {
+    /// The chip may already be past it.
+    pub time: u64,
+    /// The console has reported no access later than this.
+    pub console_time: u64,
+    /// Stop as the IRQ line rises.
+    pub stop_on_irq: bool,
+    /// Stop just before changing any of this RAM. It is `None` unless the chip allows [`Board::read_ahead`].
+    pub read_ahead: Option<&'a ReadAhead>,
+}
+
+impl Goal<'_> {
+    /// All the way to the console's present.
+    #[inline(always)]
+    pub fn at(time: u64) -> Self {
+        Self { time, console_time: time, stop_on_irq: false, read_ahead: None }
+    }
 }
 
 /// What the console must know about a chip. It changes only within a call to the cartridge.
@@ -47,8 +70,21 @@ pub(crate) trait Board {
     /// The chip has been run up to `now`.
     fn write(&mut self, memories: Memories<'_>, now: u64, address: u32, value: u8);
 
-    /// Runs up to `time`, or if `stop_on_irq` no further than the rise of the IRQ line. It may already be past `time`.
-    fn run_to(&mut self, _memories: Memories<'_>, _time: u64, _stop_on_irq: bool) {}
+    /// Returns the time that was reached, which is earlier than the goal's only if the goal stopped the chip.
+    fn run_to(&mut self, _memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
+        goal.time
+    }
+
+    /// The 4 bytes at a [`Location::Chip`] and any offset in RAM, if the console may read them without catching up.
+    fn read_ahead(&self, _memories: &Memories<'_>, _address: u32) -> Option<(u32, Option<usize>)> {
+        None
+    }
+
+    /// The console repeats the accesses that it reported in the `period` before `now`, until `end`.
+    fn repeat_accesses(&mut self, _now: u64, _period: u64, _end: u64) {}
+
+    /// The console takes back the accesses that it has reported for this time and later.
+    fn forget_accesses(&mut self, _from: u64) {}
 
     /// When the IRQ line rose, while it is asserted.
     fn irq_since(&self) -> Option<u64> {

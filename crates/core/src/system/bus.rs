@@ -11,7 +11,7 @@ use crate::{Accessor, BusAccess, Observer};
 pub const IDLE_CLOCKS: u8 = 6;
 
 /// A read samples the bus this long before its cycle ends. A write lands at the end.
-const READ_LEAD: u8 = 4;
+pub const READ_LEAD: u8 = 4;
 
 /// The bus on which every cycle is run in full.
 pub struct FullBus<'a, O> {

@@ -37,13 +37,17 @@ impl Cheats {
         &self.0[self.0.partition_point(|&(index, _)| index < first)..]
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn touch_page(&self, first: u32) -> bool {
         self.from(first).first().is_some_and(|&(index, _)| index < first + PAGE_SIZE)
     }
 
     #[inline]
     pub fn apply(&self, cartridge: &Cartridge, address: u32, real: u8) -> u8 {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return real;
         }
         let Some(wanted) = index_of(cartridge, address) else { return real };

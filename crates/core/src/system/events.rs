@@ -99,7 +99,7 @@ impl System {
                 self.frame_done = true;
             }
         }
-        if self.chip.watches_bus {
+        if self.chip.watches_bus && self.state.beam.now > self.chip_synced + LINE / 2 {
             self.sync_chip();
         }
         Observer::line(observer, self.state.beam.line);

@@ -6,6 +6,7 @@
 use supercycle_wdc65816::{Cpu, Run};
 
 use super::System;
+use super::budget::Budget;
 use super::bus::IDLE_CLOCKS;
 use crate::Observer;
 
@@ -26,6 +27,8 @@ pub struct LoopWatch {
     start: Option<PassStart>,
     /// The bus time at which the pass began.
     start_time: u64,
+    /// The budget then, while the CPU is ahead of a chip.
+    start_budget: Budget,
     /// When the first of the values that it read changes.
     stable_until: u64,
     /// What it read from each APU port.
@@ -54,10 +57,15 @@ impl LoopWatch {
         self.wrote(earlier.unwrap_or(value), value);
     }
 
+    #[inline(always)]
+    fn start_pass(&mut self, time: u64) {
+        (self.watching, self.start_time, self.stable_until, self.apu_ports) = (true, time, u64::MAX, [None; 4]);
+    }
+
     /// Whether the pass that has just ended is worth a closer look.
     #[inline(always)]
     pub fn may_repeat(&mut self, cpu: &Cpu) -> bool {
-        let signature = u64::from(cpu.pc) | u64::from(cpu.a) << 16 | u64::from(cpu.x) << 32 | u64::from(cpu.y) << 48;
+        let signature = cpu.signature();
         if signature == self.signature && self.disturbed == 0 {
             return true;
         }
@@ -70,15 +78,35 @@ impl System {
     /// At the end of a pass: skips as many more as is safe if it was idle, and watches the next.
     #[inline(always)]
     pub(super) fn skip_passes(&mut self, cpu: Cpu, observer: &mut impl Observer) {
-        let start = Some(PassStart { cpu, open_bus: self.state.open_bus });
-        if self.watch.watching && self.watch.start == start && !self.needs_every_cycle() {
-            let limit = self.quiet_until().min(self.watch.stable_until);
-            let limit = self.apu_ports_stable_until(limit, observer);
-            self.skip(self.bus_time() - self.watch.start_time, limit, observer);
+        if let Some((period, stable_until)) = self.end_pass(cpu, self.bus_time()).filter(|_| !self.needs_every_cycle())
+        {
+            let limit = self.apu_ports_stable_until(self.quiet_until().min(stable_until), observer);
+            self.skip(period, limit, observer);
         }
-        let (time, watch) = (self.bus_time(), &mut self.watch);
-        (watch.watching, watch.start, watch.start_time) = (true, start, time);
-        (watch.stable_until, watch.apu_ports) = (u64::MAX, [None; 4]);
+        self.watch.start_pass(self.bus_time());
+    }
+
+    /// The same while the CPU is ahead of a cartridge chip, where passes are only taken from the budget.
+    #[inline(never)]
+    pub(super) fn skip_passes_on_budget(&mut self, mut left: Budget, cpu: Cpu) -> Budget {
+        let now = self.time_with(left);
+        if !left.is_spent()
+            && let Some((period, stable_until)) = self.end_pass(cpu, now)
+        {
+            left.repeat(self.watch.start_budget, (stable_until.saturating_sub(now) / period).min(256) as i32);
+            self.cartridge.repeat_accesses(now, period, self.time_with(left));
+        }
+        self.watch.start_pass(self.time_with(left));
+        self.watch.start_budget = left;
+        left
+    }
+
+    /// If the pass that ends at `time` was idle: its length, and when the first value that it read changes.
+    #[inline(always)]
+    fn end_pass(&mut self, cpu: Cpu, time: u64) -> Option<(u64, u64)> {
+        let (watch, end) = (&mut self.watch, PassStart { cpu, open_bus: self.state.open_bus });
+        let idle = watch.start.replace(end) == Some(end) && watch.watching;
+        idle.then(|| (time - watch.start_time, watch.stable_until))
     }
 
     /// While the CPU only polls the APU's ports, the APU may run ahead to find their next change.

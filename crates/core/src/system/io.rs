@@ -1,6 +1,6 @@
 //! The registers at $2000 to $5FFF.
 
-use super::{System, WORK_RAM_SIZE};
+use super::{System, SystemState, WORK_RAM_SIZE};
 use crate::Observer;
 
 /// $4210 bits 0 to 3.
@@ -12,6 +12,20 @@ const HBLANK_START: u16 = 1098;
 
 /// The B-bus address of the work RAM port.
 pub const WORK_RAM_PORT: u8 = 0x80;
+
+impl SystemState {
+    /// $4212 at a time in this line, and when it next changes. The automatic read must have no step due.
+    #[inline]
+    pub(super) fn status_at(&self, time: u64) -> (u8, u64) {
+        let (hblank, changes_at) = match (time - self.beam.line_start) as u16 {
+            ..HBLANK_END => (true, HBLANK_END),
+            HBLANK_END..HBLANK_START => (false, HBLANK_START),
+            _ => (true, self.beam.line_length + HBLANK_END),
+        };
+        let flags = u8::from(self.beam.in_vblank()) << 7 | u8::from(hblank) << 6 | u8::from(self.ports.is_busy());
+        (flags | self.open_bus & 0x3E, self.beam.time_of(changes_at).min(self.ports.stable_until()))
+    }
+}
 
 impl System {
     pub(super) fn read_io(&mut self, address: u32, observer: &mut impl Observer) -> u8 {
@@ -78,14 +92,10 @@ impl System {
                 u8::from(flag) << 7 | rest
             }
             0x4212 => {
-                let (hblank, changes_at) = match state.beam.h() {
-                    ..HBLANK_END => (true, HBLANK_END),
-                    HBLANK_END..HBLANK_START => (false, HBLANK_START),
-                    _ => (true, state.beam.line_length + HBLANK_END),
-                };
-                let busy = state.ports.is_busy(now);
-                watch.read_until(state.beam.time_of(changes_at).min(state.ports.stable_until()));
-                u8::from(state.beam.in_vblank()) << 7 | u8::from(hblank) << 6 | open & 0x3E | u8::from(busy)
+                state.ports.run_to(now);
+                let (value, stable_until) = state.status_at(now);
+                watch.read_until(stable_until);
+                value
             }
             0x4213 => state.io_pins,
             0x4214..=0x4217 => {

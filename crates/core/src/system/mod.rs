@@ -12,6 +12,7 @@ mod io;
 mod memory;
 mod run;
 mod slot;
+mod speculation;
 mod transfers;
 
 use serde::{Deserialize, Serialize};
@@ -77,8 +78,11 @@ pub struct System {
     cheats: cheats::Cheats,
     /// The cartridge chip's signals, as of the last call to it.
     chip: Signals,
+    /// When the chip was last brought up to date, or a little before.
+    chip_synced: u64,
     /// When the CPU last sampled the chip's IRQ line, if the chip has yet to be asked.
     chip_sample: Option<u64>,
+    speculation: speculation::Speculation,
     /// The time of the next event.
     next_event: u64,
     /// The clock in this line of the interrupt unit's next tick that counts.
@@ -123,6 +127,8 @@ impl System {
             cartridge: Cartridge::new(rom, region),
             chip: Signals::default(),
             chip_sample: None,
+            chip_synced: 0,
+            speculation: speculation::Speculation::new(),
             lockstep: false,
             pages: memory::Pages::new(),
             cheats: cheats::Cheats::default(),

@@ -25,12 +25,17 @@ impl System {
     /// Runs until vblank has begun and the CPU is between instructions, or a DMA between bytes.
     pub fn run_frame<O: Observer>(&mut self, cpu: &mut Cpu, rom: &[u8], observer: &mut O) {
         (self.frame_done, self.irq_masked, self.refresh_clocks) = (false, cpu.p.i, 0);
+        self.chip_synced = 0;
+        self.speculation.start_frame();
         self.heed_chip();
         self.reschedule();
         loop {
-            self.watch.disturb();
-            if !O::WATCHES_CPU && cpu.run == Run::Running && self.state.begun.is_none() && !self.needs_every_cycle() {
-                self.run_on_budget(cpu, rom, observer);
+            if !O::WATCHES_CPU && cpu.run == Run::Running && self.state.begun.is_none() {
+                if self.needs_every_cycle() {
+                    self.run_speculatively(cpu, rom, observer);
+                } else {
+                    self.run_on_budget(cpu, rom, observer);
+                }
             }
             if !self.step_in_full(cpu, observer) {
                 break;

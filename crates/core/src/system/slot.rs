@@ -39,6 +39,7 @@ impl System {
     pub(super) fn sync_chip(&mut self) {
         self.finish_chip_sample();
         self.cartridge.run_to(self.state.beam.now);
+        self.chip_synced = self.state.beam.now;
         self.heed_chip();
     }
 
@@ -77,7 +78,7 @@ impl System {
 
     #[inline(never)]
     pub(super) fn chip_irq_at(&mut self, time: u64) -> bool {
-        let asserted = self.cartridge.irq_at(time);
+        let asserted = self.cartridge.irq_at(time, self.state.beam.now);
         self.heed_chip();
         asserted
     }

@@ -9,6 +9,9 @@ use crate::{Accessor, Observer};
 /// Master clocks in a DMA cycle. Its read comes halfway, and its write at the end.
 const CYCLE: u64 = 8;
 
+/// In HDMA's first cycle the SA-1 finds the ROM taken (ref-docs/sa1.md). The real address is not known.
+const HDMA_SET_UP_ADDRESS: u32 = 0xFF_FFFF;
+
 /// A shorter run of bytes is not worth moving as a block.
 const MIN_BLOCK: usize = 8;
 
@@ -137,11 +140,7 @@ impl System {
             return self.dma_wait(CYCLE, observer);
         };
         let channel = self.state.dma.channels[index];
-        let mut moved = if O::WATCHES_CPU || self.lockstep || self.chip.watches_bus {
-            0
-        } else {
-            self.move_block(index, phase, observer)
-        };
+        let mut moved = if O::WATCHES_CPU || self.lockstep { 0 } else { self.move_block(index, phase, observer) };
         if moved == 0 {
             self.move_byte(
                 long(channel.bank, channel.address),
@@ -171,7 +170,11 @@ impl System {
         if left < MIN_BLOCK || channel.writes_a_bus() || channel.stride() < 0 || !(to_work_ram || to_ppu) {
             return 0;
         }
-        let most = left.min((self.clocks_before(self.quiet_until()) / CYCLE) as usize);
+        // A chip that watches the bus is told the real time of each byte, so no refresh may come between.
+        let now = self.state.beam.now;
+        let clocks =
+            if self.chip.watches_bus { self.next_event - now - 1 } else { self.clocks_before(self.quiet_until()) };
+        let most = left.min((clocks / CYCLE) as usize);
         let rom = self.cartridge.rom().bytes();
         let Some(source) = Self::plain_memory(&self.pages, rom, &self.work_ram, address) else { return 0 };
         if most < MIN_BLOCK {
@@ -196,6 +199,10 @@ impl System {
             (count, buffer[count - 1])
         };
         self.state.open_bus = last;
+        if self.chip.watches_bus {
+            self.cartridge.note_access(now + CYCLE / 2, address);
+            self.cartridge.repeat_accesses(now + CYCLE, CYCLE, now + count as u64 * CYCLE);
+        }
         self.dma_wait(count as u64 * CYCLE, observer);
         count
     }
@@ -204,7 +211,9 @@ impl System {
     fn run_hdma(&mut self, work: HdmaWork, observer: &mut impl Observer) {
         let active = self.state.dma.hdma_active();
         self.state.dma.stop(active);
-        self.dma_wait(CYCLE, observer);
+        self.dma_wait(CYCLE / 2, observer);
+        self.note_access(HDMA_SET_UP_ADDRESS);
+        self.dma_wait(CYCLE / 2, observer);
         if work == HdmaWork::Start {
             self.state.dma.hdma_transfers = 0xFF;
         } else {

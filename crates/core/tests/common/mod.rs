@@ -203,3 +203,59 @@ pub fn assert_lockstep_agrees(rom: &Rom, config: Config, frames: u64, what: &str
     let mut reference = Console::new(rom.clone(), Config { lockstep: true, ..config });
     assert_same_run(&mut Console::new(rom.clone(), config), &mut reference, frames, what);
 }
+
+/// `SUPERCYCLE_SEEDS=2000` searches further than the usual run has time for.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SUPERCYCLE_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
+}
+
+pub fn state_of(console: &Console) -> Vec<u8> {
+    let mut state = Vec::new();
+    console.save_state(&mut state);
+    state
+}
+
+/// The offset of each section's body, and its size.
+pub fn sections(state: &[u8]) -> Vec<(usize, usize)> {
+    let section =
+        |at: usize| Some((at + 10, u32::from_le_bytes(state.get(at + 6..at + 10)?.try_into().ok()?) as usize));
+    std::iter::successors(section(8), |(start, size)| section(start + size)).collect()
+}
+
+/// At each frame, a state loaded into a new console goes on as the original does, and saving it changed nothing.
+#[track_caller]
+pub fn assert_resumes_from_any_frame(rom: &Rom, config: Config, frames: u64, what: &str) {
+    let [mut untouched, mut saved] = [(); 2].map(|()| Console::new(rom.clone(), config));
+    for _ in 0..frames {
+        let mut resumed = Console::new(rom.clone(), Config { seed: !config.seed, ..config });
+        resumed.load_state(&state_of(&saved)).unwrap();
+        assert_same_run(&mut untouched, &mut saved, 1, what);
+        resumed.set_pad(0, scripted_pad(resumed.frame_count()));
+        resumed.run_frame();
+        assert_same_state(&untouched, &resumed, what);
+        assert_eq!(untouched.samples(), resumed.samples());
+        // The first picture after a load lacks its other field.
+        assert!(resumed.frame().height > 239 || picture(&untouched) == picture(&resumed), "{what}");
+    }
+}
+
+/// Flips a bit in each of the first and last bytes of the chip's state. Each is refused, or runs a frame.
+pub fn assert_damaged_chip_states_are_harmless(rom: &Rom, config: Config) {
+    let mut console = Console::new(rom.clone(), config);
+    (0..3).for_each(|_| console.run_frame());
+    let good = state_of(&console);
+    let (start, size) = *sections(&good).last().unwrap();
+    let chip = start + 8 + u64::from_le_bytes(good[start..start + 8].try_into().unwrap()) as usize;
+    let end = (start + size - good.iter().rev().take_while(|&&byte| byte == 0).count()).max(chip) + 8;
+    let mut rng = supercycle_plain::Rng(1);
+    let mut refused = 0;
+    for at in (chip..end).filter(|at| at - chip < 100 || end - at < 150) {
+        let mut state = good.clone();
+        state[at] ^= 1 << rng.below(8);
+        match console.load_state(&state) {
+            Ok(()) => console.run_frame(),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 0);
+}

@@ -15,6 +15,8 @@ const AUTOMATIC: u8 = 0x10;
 const CONVERTS: u8 = 0x20;
 const ENABLED: u8 = 0x80;
 
+const SET_UP_SLOTS: u8 = 5;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dma {
     control: u8,
@@ -23,6 +25,8 @@ pub struct Dma {
     count: u32,
     /// While it runs, the next slot that it may use.
     next_slot: Option<u64>,
+    /// The slots that it has yet to spend before its first byte.
+    set_up: u8,
     /// It has had the first of a byte's two slots.
     halfway: bool,
 }
@@ -62,7 +66,7 @@ impl Sa1 {
         }
         let trigger = if dma.control & TO_BW_RAM != 0 { 0x2237 } else { 0x2236 };
         if dma.control & (ENABLED | CONVERTS) == ENABLED && register == trigger {
-            (dma.next_slot, dma.halfway) = (Some(time), false);
+            (dma.next_slot, dma.set_up, dma.halfway) = (Some(time), SET_UP_SLOTS, false);
         } else if !dma.control & (ENABLED | CONVERTS | AUTOMATIC) == 0 && register == 0x2236 {
             self.conversion.start_feeding();
             self.link.raise_for_console(time, CONVERSION_IRQ);
@@ -89,7 +93,10 @@ impl Sa1 {
         let (target, writes) =
             if dma.control & TO_BW_RAM != 0 { (Target::BwRam(offset), BW_RAM) } else { (Target::IRam(offset), IRAM) };
         dma.next_slot = Some(slot + 1);
-        if dma.count > 0 && self.timeline.is_free(slot, reads | writes) {
+        if dma.set_up > 0 {
+            dma.set_up -= 1;
+            self.timeline.take(slot, (reads | writes) & !IRAM);
+        } else if dma.count > 0 && self.timeline.is_free(slot, reads | writes) {
             // With BW-RAM, I-RAM is needed for only the second slot.
             dma.halfway = !dma.halfway && (reads | writes) & BW_RAM != 0;
             self.timeline.take(slot, (reads | writes) & if dma.halfway { !IRAM } else { !0 });

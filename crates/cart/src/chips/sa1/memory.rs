@@ -9,6 +9,9 @@ use crate::{Location, mirror};
 /// The I-RAM lies at the end of the cartridge's RAM, after the BW-RAM.
 pub const IRAM_SIZE: usize = 2048;
 
+/// The map is the same throughout this many bytes.
+pub const PAGE: u32 = 2048;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Console,
@@ -27,8 +30,21 @@ pub enum Target {
     Open,
 }
 
+impl Target {
+    /// The memory that an access takes, if any.
+    #[inline(always)]
+    pub fn resource(self) -> u8 {
+        match self {
+            Self::Rom(_) => ROM,
+            Self::IRam(_) => IRAM,
+            Self::BwRam(_) | Self::Bitmap(_) => BW_RAM,
+            Self::Registers | Self::Open => 0,
+        }
+    }
+}
+
 #[inline(always)]
-pub fn is_rom(address: u32) -> bool {
+fn is_rom(address: u32) -> bool {
     address & 0x40_8000 == 0x00_8000 || address >= 0xC0_0000
 }
 
@@ -37,6 +53,8 @@ pub fn is_rom(address: u32) -> bool {
 pub fn resource_at(address: u32) -> u8 {
     let resource = if is_rom(address) {
         ROM
+    } else if address & 0xFE_0000 == 0x7E_0000 {
+        0
     } else if address & 0x40_E000 == 0x6000 || address >> 20 == 4 {
         BW_RAM
     } else if address & 0x40_F800 == 0x3000 {
@@ -68,6 +86,25 @@ impl Memories<'_> {
             Location::Ram(offset) => Some(self.ram[offset]),
             _ => None,
         }
+    }
+
+    /// Where the page lies whose first address selects `target`, if it is one run of memory.
+    #[inline(always)]
+    pub(super) fn page(&self, target: Target) -> Location {
+        let whole = self.rom.len().is_multiple_of(PAGE as usize);
+        if whole { location(target, self.rom.len(), self.ram.len()) } else { Location::Open }
+    }
+
+    /// The 4 bytes from `address`, if they lie within its `page`.
+    #[inline(always)]
+    pub(super) fn four_bytes(&self, page: Location, address: u32) -> Option<u32> {
+        let (memory, start) = match page {
+            Location::Rom(start) => (self.rom, start),
+            Location::Ram(start) => (&*self.ram, start),
+            _ => return None,
+        };
+        let at = start + Some(address % PAGE).filter(|&offset| offset <= PAGE - 4)? as usize;
+        memory.get(at..at + 4)?.try_into().ok().map(u32::from_le_bytes)
     }
 
     /// Writes with no regard to protection, as DMA does.

@@ -8,15 +8,17 @@ mod dma;
 mod memory;
 mod processor;
 mod registers;
+mod stride;
 mod timeline;
 mod timer;
+mod timing;
 
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, Region, require};
 
 pub use memory::IRAM_SIZE;
 
-use super::{Board, Memories, Signals};
+use super::{Board, Goal, Memories, Signals};
 use crate::Location;
 use memory::{Side, Target};
 
@@ -97,7 +99,7 @@ impl Board for Sa1 {
             Target::Registers => {
                 // The console's accesses are not always reported to a dormant chip, so none may count.
                 if self.is_dormant() {
-                    self.timeline = timeline::Timeline::new(self.processor.time);
+                    self.timeline = timeline::Timeline::new(self.processor.pace.time);
                 }
                 self.write_register(&mut memories, slot(now), address as u16, value, Side::Console);
             }
@@ -105,8 +107,28 @@ impl Board for Sa1 {
         }
     }
 
-    fn run_to(&mut self, mut memories: Memories<'_>, time: u64, stop_on_irq: bool) {
-        self.run(&mut memories, slot(time), stop_on_irq);
+    fn run_to(&mut self, mut memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
+        2 * self.run(&mut memories, slot(goal.time), goal)
+    }
+
+    fn read_ahead(&self, memories: &Memories<'_>, address: u32) -> Option<(u32, Option<usize>)> {
+        let target = self.map.decode(address - address % memory::PAGE, Side::Console);
+        let steady = match target {
+            Target::Rom(_) => !(0xFFDD..=0xFFFF).contains(&address),
+            _ => !self.dma.is_running() && !self.conversion.is_feeding(),
+        };
+        let page = memories.page(target);
+        let offset =
+            if let Location::Ram(start) = page { Some(start + (address % memory::PAGE) as usize) } else { None };
+        Some((memories.four_bytes(page, address).filter(|_| steady)?, offset))
+    }
+
+    fn repeat_accesses(&mut self, now: u64, period: u64, end: u64) {
+        self.timeline.repeat(slot(now), slot(period), slot(end));
+    }
+
+    fn forget_accesses(&mut self, from: u64) {
+        self.timeline.free_from(slot(from));
     }
 
     fn irq_since(&self) -> Option<u64> {
@@ -125,10 +147,10 @@ impl Board for Sa1 {
 
     fn validate(&self, now: u64) -> Result<(), InvalidState> {
         let now = slot(now);
-        require(self.processor.time <= now && now - self.processor.time <= timeline::MAX_LAG, "SA-1 time")?;
+        require(self.processor.pace.time <= now && now - self.processor.pace.time <= timeline::MAX_LAG, "SA-1 time")?;
         self.processor.validate()?;
-        self.timeline.validate(self.processor.time)?;
+        self.timeline.validate(self.processor.pace.time)?;
         self.dma.validate(now)?;
-        self.timer.validate(self.processor.time, now)
+        self.timer.validate(self.processor.pace.time, now)
     }
 }

@@ -69,6 +69,11 @@ impl Link {
     }
 
     #[inline(always)]
+    pub fn interrupts_sa1(&self, irq_masked: bool) -> bool {
+        self.nmi_pending || self.sa1_irq() && !irq_masked
+    }
+
+    #[inline(always)]
     pub fn take_sa1_interrupt(&mut self, irq_masked: bool) -> Option<Interrupt> {
         if self.nmi_pending {
             self.nmi_pending = false;
@@ -154,7 +159,7 @@ impl Sa1 {
         match (side, register) {
             (Side::Console, 0x2200) => {
                 if link.to_sa1 & !value & RESET != 0 {
-                    self.processor.reset(self.processor.time);
+                    self.processor.reset();
                     map.iram_writable[Side::Sa1 as usize] = 0;
                 }
                 link.to_sa1 = value;
