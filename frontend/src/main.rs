@@ -3,7 +3,6 @@
 //! The main thread owns the window and builds the menus ([`player`], [`ui`]). Emulation ([`emulator`]), drawing
 //! ([`video`]), the sound device ([`sound`]), gamepads ([`input`]) and file writes ([`disk`]) each have a thread, so
 //! that none waits for another.
-#![cfg_attr(all(windows, not(debug_assertions)), windows_subsystem = "windows")]
 
 mod battery;
 mod disk;

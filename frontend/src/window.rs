@@ -36,9 +36,8 @@ struct Shown {
     window: Arc<Window>,
     instance: wgpu::Instance,
     input: egui_winit::State,
-    /// When the presenter was last started, and whether it is running.
-    presenter: (Instant, bool),
-    waits_for_display: bool,
+    presenter: Option<presenter::Running>,
+    presenter_started: Instant,
     fullscreen: bool,
     title: String,
 }
@@ -125,8 +124,8 @@ impl App {
             window,
             instance: wgpu::Instance::new(descriptor.with_env()),
             input,
-            presenter: (Instant::now(), false),
-            waits_for_display: false,
+            presenter: None,
+            presenter_started: Instant::now(),
             fullscreen: false,
             title: String::new(),
         });
@@ -137,10 +136,9 @@ impl App {
         let Some(shown) = &mut self.shown else { return Ok(()) };
         let messages = self.messages.clone();
         let ended = move || _ = messages.send_event(Message::PresenterEnded);
-        shown.presenter.0 = Instant::now();
-        shown.waits_for_display =
-            presenter::start(&shown.window, &shown.instance, self.player.emulator.stage.clone(), ended)?;
-        shown.presenter.1 = true;
+        shown.presenter_started = Instant::now();
+        shown.presenter =
+            Some(presenter::start(&shown.window, &shown.instance, self.player.emulator.stage.clone(), ended)?);
         Ok(())
     }
 
@@ -193,8 +191,10 @@ impl Shown {
         if std::mem::take(&mut player.wants_new_graphics) {
             stage.close();
         }
-        let monitor =
-            self.window.current_monitor().filter(|_| self.waits_for_display && player.settings.window.sync_to_display);
+        let monitor = self.window.current_monitor().filter(|_| {
+            self.presenter.as_ref().is_some_and(|running| running.waits_for_display)
+                && player.settings.window.sync_to_display
+        });
         let rate = monitor
             .and_then(|monitor| monitor.refresh_rate_millihertz())
             .filter(|&rate| rate > 0)
@@ -218,7 +218,7 @@ impl ApplicationHandler<Message> for App {
     fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
         match message {
             Message::BuildUiAt(time) => self.build_ui_by(time),
-            Message::PresenterEnded => self.shown.iter_mut().for_each(|shown| shown.presenter.1 = false),
+            Message::PresenterEnded => self.shown.iter_mut().for_each(|shown| shown.presenter = None),
             #[cfg(unix)]
             Message::Terminate => self.player.terminate(),
         }
@@ -261,7 +261,10 @@ impl ApplicationHandler<Message> for App {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let next_ui = |app: &Self| app.build_ui_at.map(|time| time.max(app.last_ui + SHORTEST_UI_FRAME));
         let next_retry = |app: &Self| {
-            app.shown.as_ref().filter(|shown| !shown.presenter.1).map(|shown| shown.presenter.0 + GRAPHICS_RETRY)
+            app.shown
+                .as_ref()
+                .filter(|shown| shown.presenter.is_none())
+                .map(|shown| shown.presenter_started + GRAPHICS_RETRY)
         };
         if !self.player.has_quit && next_ui(self).is_some_and(|time| time <= Instant::now()) {
             self.build_ui();
@@ -281,11 +284,16 @@ impl ApplicationHandler<Message> for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.player.terminate();
-        // The presenter must let go of the surface before the connection to the display closes.
+        self.player.store_settings();
+        // The driver crashes if the connection to the display closes while the presenter still uses it.
         self.player.emulator.stage.close();
-        let patience = Instant::now() + Duration::from_secs(2);
-        while self.shown.as_ref().is_some_and(|shown| Arc::strong_count(&shown.window) > 1) && Instant::now() < patience
-        {
+        let patience = Instant::now() + Duration::from_secs(3);
+        let presenter = self.shown.as_ref().and_then(|shown| shown.presenter.as_ref());
+        while presenter.is_some_and(|running| !running.thread.is_finished()) {
+            if Instant::now() > patience {
+                self.player.services.writer.wait();
+                std::process::exit(0);
+            }
             std::thread::sleep(Duration::from_millis(2));
         }
         self.shown = None;

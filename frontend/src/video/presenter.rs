@@ -21,16 +21,20 @@ struct Presenter {
     lost: Arc<AtomicBool>,
 }
 
+pub struct Running {
+    pub thread: std::thread::JoinHandle<()>,
+    /// The GPU is a real one, whose presents keep time with the display.
+    pub waits_for_display: bool,
+}
+
 /// Starts the thread, which calls `ended` once the stage is closed or the surface or device is lost. Some systems
 /// make surfaces only on the main thread, so recovery is for the caller to start again.
-///
-/// Returns whether the GPU is a real one, whose presents wait for the display.
 pub fn start(
     window: &Arc<Window>,
     instance: &wgpu::Instance,
     stage: Arc<Stage>,
     ended: impl FnOnce() + Send + 'static,
-) -> anyhow::Result<bool> {
+) -> anyhow::Result<Running> {
     let surface = instance.create_surface(window.clone())?;
     let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&wanted))?;
@@ -53,12 +57,12 @@ pub fn start(
         (Screen::new(&device, config.format), egui_wgpu::Renderer::new(&device, config.format, Default::default()));
     let presenter = Presenter { surface, config, device, queue, screen, menus, lost };
     stage.reopen();
-    std::thread::spawn(move || {
+    let thread = std::thread::spawn(move || {
         // Drivers have been known to make wgpu panic, which is one more way to lose the device.
         let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| presenter.run(&stage)));
         ended();
     });
-    Ok(adapter.get_info().device_type != wgpu::DeviceType::Cpu)
+    Ok(Running { thread, waits_for_display: adapter.get_info().device_type != wgpu::DeviceType::Cpu })
 }
 
 impl Presenter {

@@ -154,3 +154,40 @@ fn only_the_latest_frame_waits_for_the_display() {
     (1..=3).for_each(|width| stage.show(&noise(width, 1)));
     assert_eq!((stage.take_update().picture, stage.take_update().picture), (Some(noise(3, 1)), None));
 }
+
+/// The real emulation thread and stage, with a thread in place of a display that holds up each present.
+#[test]
+#[ignore = "a measurement, which needs an idle machine"]
+fn measure_the_lock_to_a_display() {
+    use std::time::{Duration, Instant};
+
+    for rate in [60.0, 75.0, 119.88] {
+        let home = crate::testing::Home::new();
+        let (mut player, _) = crate::player::Player::new(home.folders(), home.notices.clone());
+        player.begin(crate::game::Location::built_in(), None);
+        while player.is_opening {
+            player.take_news();
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let stage = player.emulator.stage.clone();
+        stage.show_ui(
+            UiFrame { shapes: Vec::new(), pixels_per_point: 1.0, size: [1, 1], view: None },
+            Default::default(),
+        );
+        stage.set_display(Some(rate));
+        player.publish(crate::input::Mode::Game);
+        let (start, mut shown) = (Instant::now(), Vec::new());
+        while start.elapsed().as_secs() < 25 && stage.wait_for_work().is_some() {
+            let refresh = (start.elapsed().as_secs_f64() * rate).ceil();
+            std::thread::sleep(Duration::from_secs_f64(refresh / rate).saturating_sub(start.elapsed()));
+            if stage.take_update().picture.is_some() && refresh > 10.0 * rate {
+                shown.push(refresh);
+            }
+        }
+        let uneven = shown.windows(3).filter(|at| at[1] - at[0] != at[2] - at[1]).count();
+        let speed = (shown.len() - 1) as f64 * rate / (shown[shown.len() - 1] - shown[0]);
+        let locked = player.emulator.timing.lock().locked_speed;
+        println!("{rate} Hz: {speed:.3} frames a second, {uneven} of {} uneven, locked at {locked:?}", shown.len());
+        assert_eq!(locked.is_some(), rate != 75.0);
+    }
+}
