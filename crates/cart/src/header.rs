@@ -189,6 +189,12 @@ impl<'a> Candidate<'a> {
         })
     }
 
+    /// The extended header gives it. Star Fox has none, and 32 KiB.
+    fn super_fx_ram_size(&self) -> usize {
+        let extended = if self.byte(0xFFDA) == 0x33 { self.byte(0xFFBD) } else { 0 };
+        1024 << extended.max(self.byte(0xFFD8)).clamp(5, 7)
+    }
+
     /// Reads the fields. A junk header is not believed about its chip, and gets NTSC unless its country is a real one.
     pub fn header(&self) -> Header {
         let believed = self.is_credible() || self.map_byte_fits() && self.sizes_are_sane();
@@ -205,6 +211,7 @@ impl<'a> Candidate<'a> {
             },
             chip: self.chip().filter(|_| believed),
             save_size: match self.byte(0xFFD8) {
+                _ if believed && self.chip() == Some(Chip::SuperFx) => self.super_fx_ram_size(),
                 0 => 0,
                 shift => MAX_SAVE_SIZE.min(1024 << shift.min(16)),
             },

@@ -5,6 +5,7 @@
 
 mod read_ahead;
 mod sa1;
+mod superfx;
 
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, Region};
@@ -109,6 +110,7 @@ pub(crate) trait Board {
 pub(crate) enum ChipState {
     None,
     Sa1(sa1::Sa1),
+    SuperFx(superfx::SuperFx),
 }
 
 /// Gives the chip in a [`ChipState`] to `$some`.
@@ -117,19 +119,21 @@ macro_rules! with_board {
         match $state {
             ChipState::None => None,
             ChipState::Sa1($board) => Some($some),
+            ChipState::SuperFx($board) => Some($some),
         }
     };
 }
 
 impl ChipState {
     pub fn supports(chip: Chip) -> bool {
-        matches!(chip, Chip::Sa1)
+        matches!(chip, Chip::Sa1 | Chip::SuperFx)
     }
 
     /// The chip of a cartridge at power-on, and the bytes of RAM inside it.
     pub fn new(header: &Header, region: Region) -> (Self, usize) {
         match header.chip {
             Some(Chip::Sa1) => (Self::Sa1(sa1::Sa1::new(region, 0)), sa1::IRAM_SIZE),
+            Some(Chip::SuperFx) => (Self::SuperFx(superfx::SuperFx::new()), 0),
             _ => (Self::None, 0),
         }
     }
