@@ -136,9 +136,9 @@ impl Runner {
             // Unseen frames may use most of a frame's time, and no more.
             let enough = Instant::now() + Duration::from_secs_f64(0.75 / session.frame_rate());
             for _ in (1..options.fast_forward.0).take_while(|_| fast && Instant::now() < enough) {
-                session.advance(held.pads, false);
+                session.advance(held.standing_still(), false);
             }
-            session.advance(held.pads, true);
+            session.advance(held.controllers, true);
         }
         let slowdown = if orders.slow_motion { f64::from(options.slow_motion.0) } else { 1.0 };
         let frame_rate = session.frame_rate() / slowdown;

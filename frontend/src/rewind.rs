@@ -158,7 +158,8 @@ mod tests {
     fn input(frame: usize) -> Input {
         let buttons = [Buttons::START, Buttons::LEFT, Buttons::B, Buttons::RIGHT, Buttons::A];
         Input {
-            pads: [if frame % 1200 == 40 { buttons[0] } else { buttons[1 + frame / 7 % 4] }, Buttons::empty()],
+            controllers: [if frame % 1200 == 40 { buttons[0] } else { buttons[1 + frame / 7 % 4] }, Buttons::empty()]
+                .into(),
             ..Input::default()
         }
     }

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use crate::folders::Folders;
 use crate::game::Location;
@@ -23,6 +23,8 @@ use crate::video::{UiFrame, presenter};
 
 /// A mouse may report a thousand times a second.
 const SHORTEST_UI_FRAME: Duration = Duration::from_millis(8);
+/// The console's mouse has 50 counts to the inch, far fewer than a computer's.
+const MOUSE_SCALE: f64 = 0.25;
 const GRAPHICS_RETRY: Duration = Duration::from_secs(1);
 
 enum Message {
@@ -39,6 +41,8 @@ struct Shown {
     presenter: Option<presenter::Running>,
     presenter_started: Instant,
     fullscreen: bool,
+    /// The mouse is the console's, and so is hidden and kept in the window.
+    grabbed: bool,
     title: String,
 }
 
@@ -127,6 +131,7 @@ impl App {
             presenter: None,
             presenter_started: Instant::now(),
             fullscreen: false,
+            grabbed: false,
             title: String::new(),
         });
         self.start_presenter().context("no graphics driver can be used (Vulkan, OpenGL, Metal or DirectX 12)")
@@ -152,7 +157,19 @@ impl App {
         let mut input = shown.input.take_egui_input(&shown.window);
         self.menus.before_pass(&mut self.player, &mut input);
         let mut view = None;
-        let output = self.context.run_ui(input, |ui| view = self.menus.show(&mut self.player, ui));
+        let mut output = self.context.run_ui(input, |ui| view = self.menus.show(&mut self.player, ui));
+        let frame_height = self.player.ask(|session| session.picture.height).unwrap_or(224);
+        let mut controls = self.player.emulator.controls.lock();
+        let hover = self.context.pointer_hover_pos().map(|point| point * output.pixels_per_point);
+        controls.pointing.aim = view.zip(hover).map(|(view, point)| view.pixel_at(point, frame_height));
+        let playing = self.player.is_playing && !self.player.in_background;
+        shown.grab(playing && controls.pointing.has_mouse());
+        if shown.grabbed {
+            output.platform_output.cursor_icon = egui::CursorIcon::None;
+        } else if playing && controls.pointing.has_gun() {
+            output.platform_output.cursor_icon = egui::CursorIcon::Crosshair;
+        }
+        drop(controls);
         shown.input.handle_platform_output(&shown.window, output.platform_output);
         if let Some(time) =
             output.viewport_output.values().find_map(|viewport| self.last_ui.checked_add(viewport.repaint_delay))
@@ -174,6 +191,15 @@ impl App {
 }
 
 impl Shown {
+    fn grab(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.grabbed, wanted) != wanted {
+            // Each system has only one of the two ways, and with neither the mouse still works inside the window.
+            let modes =
+                if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
+            modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok());
+        }
+    }
+
     /// Brings the window into line with the player.
     fn follow(&mut self, player: &mut Player) {
         let stage = &player.emulator.stage;
@@ -246,6 +272,18 @@ impl ApplicationHandler<Message> for App {
                 }
                 return;
             }
+            WindowEvent::MouseInput { state, button, .. } => {
+                // A click on the menu bar is not the game's, but one that is being bound must be heard.
+                let over_menus = self.player.is_playing && !shown.grabbed && self.context.egui_wants_pointer_input();
+                self.player
+                    .emulator
+                    .controls
+                    .lock()
+                    .key(&format!("Mouse{button:?}"), state.is_pressed() && !over_menus);
+                if shown.grabbed && state.is_pressed() {
+                    return;
+                }
+            }
             WindowEvent::Focused(focused) => {
                 self.player.in_background = !focused;
                 self.player.emulator.controls.lock().release_keys();
@@ -256,6 +294,14 @@ impl ApplicationHandler<Message> for App {
         }
         let _ = shown.input.on_window_event(&shown.window, &event);
         self.build_ui_by(Instant::now());
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (right, down) } = event
+            && self.shown.as_ref().is_some_and(|shown| shown.grabbed)
+        {
+            self.player.emulator.controls.lock().pointing.moved(right * MOUSE_SCALE, down * MOUSE_SCALE);
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

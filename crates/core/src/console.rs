@@ -6,7 +6,7 @@ use supercycle_ppu::{Frame, Position, PpuState};
 use supercycle_wdc65816::Cpu;
 
 use crate::system::System;
-use crate::{Buttons, Cheat, Observer};
+use crate::{Buttons, Cheat, Controllers, Observer};
 
 /// How a console is built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,9 +63,14 @@ impl Console {
         self.system.boot(&mut self.cpu);
     }
 
-    /// Sets the buttons that are held on the pad in port 0 or 1.
-    pub fn set_pad(&mut self, port: usize, buttons: Buttons) {
-        self.system.state.ports.set_pad(port, buttons);
+    /// Sets the buttons that are held on a pad: 0 and 1 are those in the two ports. They stay held until changed.
+    pub fn set_pad(&mut self, pad: usize, buttons: Buttons) {
+        self.system.state.ports.set_pad(pad, buttons);
+    }
+
+    /// Sets what is plugged in, and all its input for the next frame. A mouse moves once for each call.
+    pub fn set_controllers(&mut self, controllers: Controllers) {
+        self.system.state.ports.set_input(controllers);
     }
 
     /// Runs to the start of the next vblank, just before the console reads its pads.

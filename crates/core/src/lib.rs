@@ -39,7 +39,7 @@ mod system;
 
 pub use console::{Config, Console, Output};
 pub use observer::{Accessor, BusAccess, Observer};
-pub use ports::Buttons;
+pub use ports::{Buttons, Controllers, Device, Pointer, PointerButtons};
 pub use snapshot::{Snapshot, StateError};
 pub use supercycle_apu::{self as apu, SAMPLE_RATE};
 pub use supercycle_cart::{self as cart, Chip, Header, MAX_ROM_SIZE, Mapping, Rom, RomError, RomWarning};

@@ -129,7 +129,7 @@ fn a_movie_replays_as_its_script_does_and_a_desync_fails() {
     let (mut movie, mut console) = (Movie::new(&setup, Start::PowerOn(Vec::new())), setup.console(&[]));
     for frame in 0..60 {
         let mut input = Input::default();
-        input.pads[0].set(Buttons::START, (40..46).contains(&frame));
+        input.controllers.pads[0].set(Buttons::START, (40..46).contains(&frame));
         setup.apply(input, &mut console);
         console.run_frame();
         movie.record(input, &console);
@@ -140,7 +140,7 @@ fn a_movie_replays_as_its_script_does_and_a_desync_fails() {
         call(folder.path(), &["run", GAME, "--movie", "movie", "--hash"])
     };
     assert_eq!(replay(&movie), call(folder.path(), &["run", GAME, "--frames", "60", "--input", "start@40", "--hash"]));
-    movie.inputs[50].pads[0] = Buttons::LEFT;
+    movie.inputs[50].controllers.pads[0] = Buttons::LEFT;
     let (code, output) = replay(&movie);
     assert!(code == 1 && output.contains("out of sync at frame 50"), "{output}");
 }

@@ -11,10 +11,13 @@ pub const GET_VARIABLE: c_uint = 15;
 pub const SET_VARIABLES: c_uint = 16;
 pub const GET_VARIABLE_UPDATE: c_uint = 17;
 pub const GET_LOG_INTERFACE: c_uint = 27;
+pub const SET_CONTROLLER_INFO: c_uint = 35;
 pub const GET_AUDIO_VIDEO_ENABLE: c_uint = 47 | 0x1_0000;
 
 pub const RGB565: c_uint = 2;
 pub const JOYPAD: c_uint = 1;
+pub const MOUSE: c_uint = 2;
+pub const LIGHTGUN: c_uint = 4;
 pub const SAVE_RAM: c_uint = 0;
 pub const SYSTEM_RAM: c_uint = 2;
 pub const LOG_WARNING: c_uint = 2;
@@ -62,6 +65,18 @@ pub struct GameInfo {
 pub struct Variable {
     pub key: *const c_char,
     pub value: *const c_char,
+}
+
+#[repr(C)]
+pub struct ControllerDescription {
+    pub name: *const c_char,
+    pub id: c_uint,
+}
+
+#[repr(C)]
+pub struct ControllerInfo {
+    pub types: *const ControllerDescription,
+    pub count: c_uint,
 }
 
 #[repr(C)]

@@ -1,27 +1,42 @@
 //! A loaded game, and the core's options.
 
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 
-use supercycle::{Config, Console, Fill, Rom, StateError};
+use supercycle::ppu::Revision;
+use supercycle::{Cheat, Config, Console, Device, Fill, Rom, StateError};
+use supercycle_formats::cheat::parse_codes;
 
-use crate::host::{Host, PORTS};
+use crate::controllers;
+use crate::host::Host;
 
 const POWER_ON_RAM: &CStr = c"supercycle_power_on_ram";
 const LOCKSTEP: &CStr = c"supercycle_lockstep";
 
-pub const OPTIONS: [(&CStr, &CStr); 2] = [
+const PPU_REVISION: &CStr = c"supercycle_ppu_revision";
+
+pub const OPTIONS: [(&CStr, &CStr); 3] = [
+    (PPU_REVISION, c"Brightness glitches of a PPU revision; none|1-chip|3-chip"),
     (POWER_ON_RAM, c"Memory at power-on (on the next load); pattern|zeros|ones"),
     (LOCKSTEP, c"Lock step (slow, with the same result); off|on"),
 ];
 
-fn lockstep(host: &Host) -> bool {
-    host.option(LOCKSTEP).as_deref() == Some("on")
+/// Applies the options that can change while a game runs.
+fn follow_options(console: &mut Console, host: &Host) {
+    console.set_lockstep(host.option(LOCKSTEP).as_deref() == Some("on"));
+    console.set_ppu_revision(match host.option(PPU_REVISION).as_deref() {
+        Some("1-chip") => Revision::OneChip,
+        Some("3-chip") => Revision::ThreeChip,
+        _ => Revision::Quiet,
+    });
 }
 
 pub struct Game {
     pub console: Console,
     /// Reused for each state, as run-ahead saves one every frame.
     state: Vec<u8>,
+    /// By the frontend's numbers.
+    cheats: BTreeMap<u32, Vec<Cheat>>,
 }
 
 impl Game {
@@ -32,23 +47,24 @@ impl Game {
         }
         rom.warnings().iter().for_each(|warning| host.warn(&warning.to_string()));
         host.describe_pads();
+        host.describe_devices();
         let power_on_ram = match host.option(POWER_ON_RAM).as_deref() {
             Some("zeros") => Some(Fill::Zeros),
             Some("ones") => Some(Fill::Ones),
             _ => None,
         };
-        let console = Console::new(rom, Config { power_on_ram, lockstep: lockstep(host), ..Config::default() });
-        Ok(Self { console, state: Vec::new() })
+        let mut console = Console::new(rom, Config { power_on_ram, ..Config::default() });
+        follow_options(&mut console, host);
+        Ok(Self { console, state: Vec::new(), cheats: BTreeMap::new() })
     }
 
-    pub fn run_frame(&mut self, host: &Host) {
+    pub fn run_frame(&mut self, host: &Host, devices: [Device; 2]) {
         if host.options_changed() {
-            self.console.set_lockstep(lockstep(host));
+            follow_options(&mut self.console, host);
         }
         host.poll_input();
-        for port in 0..PORTS {
-            self.console.set_pad(port as usize, host.pad(port));
-        }
+        let height = self.console.frame().height;
+        self.console.set_controllers(controllers::read(host, devices, if height > 240 { height / 2 } else { height }));
         let output = host.wanted_output();
         self.console.set_output(output);
         self.console.run_frame();
@@ -56,6 +72,18 @@ impl Game {
         if output.sound {
             host.play(self.console.samples());
         }
+    }
+
+    pub fn clear_cheats(&mut self) {
+        self.cheats.clear();
+        self.console.set_cheats(&[]);
+    }
+
+    /// Sets or, with no `code`, removes a cheat.
+    pub fn set_cheat(&mut self, host: &Host, number: u32, code: Option<&str>) {
+        let parsed = code.and_then(|code| parse_codes(code).inspect_err(|error| host.warn(&error.to_string())).ok());
+        self.cheats.insert(number, parsed.unwrap_or_default());
+        self.console.set_cheats(&self.cheats.values().flatten().copied().collect::<Vec<_>>());
     }
 
     pub fn state_size(&mut self) -> usize {

@@ -8,6 +8,7 @@ use std::ptr;
 use supercycle::{Buttons, Frame, Output};
 
 use crate::abi;
+use crate::controllers::DEVICES;
 
 /// A pad's buttons, in the order of their libretro ids.
 const BUTTONS: [(Buttons, &CStr); 12] = [
@@ -25,7 +26,7 @@ const BUTTONS: [(Buttons, &CStr); 12] = [
     (Buttons::R, c"R"),
 ];
 
-pub const PORTS: c_uint = 2;
+const PORTS: c_uint = supercycle::Controllers::PADS as c_uint;
 
 /// The frontend's callbacks. One that it has not set is left out.
 #[derive(Clone, Copy)]
@@ -77,6 +78,20 @@ impl Host {
         self.ask(abi::SET_INPUT_DESCRIPTORS, &mut list[..]);
     }
 
+    /// The frontend may keep pointers into the list, so it is a constant.
+    pub fn describe_devices(&self) {
+        const fn describe(index: usize) -> abi::ControllerDescription {
+            abi::ControllerDescription { name: DEVICES[index].2.as_ptr(), id: DEVICES[index].1 }
+        }
+        const TYPES: &[abi::ControllerDescription] =
+            &[describe(0), describe(1), describe(2), describe(3), describe(4), describe(5)];
+        let port = |count| abi::ControllerInfo { types: TYPES.as_ptr(), count };
+        self.ask(
+            abi::SET_CONTROLLER_INFO,
+            &mut [port(4), port(6), abi::ControllerInfo { types: ptr::null(), count: 0 }],
+        );
+    }
+
     /// What the frontend will use of the next frame. In run-ahead it wants neither picture nor sound.
     pub fn wanted_output(&self) -> Output {
         let mut bits: c_int = 0;
@@ -106,9 +121,13 @@ impl Host {
         }
     }
 
-    pub fn pad(&self, port: c_uint) -> Buttons {
+    pub fn input(&self, port: c_uint, device: c_uint, id: c_uint) -> i16 {
         // SAFETY: see the module.
-        let held = |id| self.input.is_some_and(|input| unsafe { input(port, abi::JOYPAD, 0, id) } != 0);
+        self.input.map_or(0, |input| unsafe { input(port, device, 0, id) })
+    }
+
+    pub fn pad(&self, port: c_uint) -> Buttons {
+        let held = |id| self.input(port, abi::JOYPAD, id) != 0;
         (0..).zip(BUTTONS).filter(|&(id, _)| held(id)).map(|(_, (button, _))| button).collect()
     }
 

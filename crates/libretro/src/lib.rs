@@ -4,26 +4,28 @@
 #![allow(unsafe_code, missing_docs, clippy::missing_safety_doc)]
 
 pub mod abi;
+mod controllers;
 mod game;
 mod host;
 
-use std::ffi::{c_char, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_uint, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::{ptr, slice};
 
-use supercycle::{Region, SAMPLE_RATE};
+use supercycle::{Device, Region, SAMPLE_RATE};
 
 use game::Game;
 use host::Host;
 
 static HOST: Mutex<Host> = Mutex::new(Host::NONE);
-static SLOT: Mutex<Slot> = Mutex::new(Slot { game: None, crashed: false });
+static SLOT: Mutex<Slot> = Mutex::new(Slot { game: None, crashed: false, devices: [Device::Pad; 2] });
 
 struct Slot {
     game: Option<Game>,
     /// A game that has panicked runs no more, but stays loaded: the frontend still holds pointers to its save RAM.
     crashed: bool,
+    devices: [Device; 2],
 }
 
 fn host() -> MutexGuard<'static, Host> {
@@ -140,7 +142,9 @@ pub unsafe extern "C" fn retro_get_system_av_info(info: *mut abi::AvInfo) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn retro_set_controller_port_device(_port: c_uint, _device: c_uint) {}
+pub extern "C" fn retro_set_controller_port_device(port: c_uint, device: c_uint) {
+    with_slot(|slot, _| slot.devices.get_mut(port as usize).map(|plugged| *plugged = controllers::device(device)));
+}
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retro_load_game(info: *const abi::GameInfo) -> bool {
@@ -150,7 +154,7 @@ pub unsafe extern "C" fn retro_load_game(info: *const abi::GameInfo) -> bool {
     let file = unsafe { slice::from_raw_parts(info.data.cast(), info.size) };
     let loaded = with_slot(|slot, host| {
         let game = Game::load(host, file).inspect_err(|error| host.warn(error)).ok()?;
-        *slot = Slot { game: Some(game), crashed: false };
+        (slot.game, slot.crashed) = (Some(game), false);
         Some(())
     });
     loaded.is_some()
@@ -178,7 +182,8 @@ pub extern "C" fn retro_reset() {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn retro_run() {
-    with_game(Game::run_frame);
+    let devices = with_slot(|slot, _| Some(slot.devices)).unwrap_or_default();
+    with_game(|game, host| game.run_frame(host, devices));
 }
 
 #[unsafe(no_mangle)]
@@ -212,10 +217,16 @@ pub unsafe extern "C" fn retro_unserialize(data: *const c_void, size: usize) -> 
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn retro_cheat_reset() {}
+pub extern "C" fn retro_cheat_reset() {
+    with_game(|game, _| game.clear_cheats());
+}
 
 #[unsafe(no_mangle)]
-pub extern "C" fn retro_cheat_set(_index: c_uint, _enabled: bool, _code: *const c_char) {}
+pub unsafe extern "C" fn retro_cheat_set(number: c_uint, enabled: bool, code: *const c_char) {
+    // SAFETY: the frontend passes null or a C string.
+    let code = (enabled && !code.is_null()).then(|| unsafe { CStr::from_ptr(code) }.to_string_lossy());
+    with_game(|game, host| game.set_cheat(host, number, code.as_deref()));
+}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn retro_get_memory_data(id: c_uint) -> *mut c_void {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use supercycle::Buttons;
+use supercycle::{Buttons, PointerButtons};
 
 use crate::settings::choice;
 
@@ -25,6 +25,10 @@ choice!(Action {
     TurboY = "turbo_y" "Turbo Y",
     TurboL = "turbo_l" "Turbo L",
     TurboR = "turbo_r" "Turbo R",
+    Primary = "primary" "Left click, or fire",
+    Secondary = "secondary" "Right click, Cursor or gun Start",
+    GunTurbo = "gun_turbo" "Super Scope turbo switch",
+    GunPause = "gun_pause" "Super Scope Pause",
     Menu = "menu" "Pause menu",
     Pause = "pause" "Pause",
     FrameAdvance = "frame_advance" "Frame advance",
@@ -77,6 +81,17 @@ impl Action {
         Some((button, self >= Self::TurboA))
     }
 
+    /// The button of a mouse or gun that this holds, if any.
+    pub fn pointer_button(self) -> PointerButtons {
+        match self {
+            Self::Primary => PointerButtons::PRIMARY,
+            Self::Secondary => PointerButtons::SECONDARY,
+            Self::GunTurbo => PointerButtons::TURBO,
+            Self::GunPause => PointerButtons::PAUSE,
+            _ => PointerButtons::empty(),
+        }
+    }
+
     pub fn works_in_menus(self) -> bool {
         matches!(self, Self::Menu | Self::Fullscreen | Self::Open | Self::Library | Self::Quit)
     }
@@ -96,6 +111,10 @@ impl Action {
             Self::R => ("W", "RightTrigger"),
             Self::Start => ("Enter", "Start"),
             Self::Select => ("RightShift", "Select"),
+            Self::Primary => ("MouseLeft", "RightThumb"),
+            Self::Secondary => ("MouseRight", "LeftThumb"),
+            Self::GunTurbo => ("T", ""),
+            Self::GunPause => ("MouseMiddle Space", ""),
             Self::Menu => ("Escape", "Mode Select+North"),
             Self::Pause => ("P", ""),
             Self::FrameAdvance => ("N", ""),

@@ -5,13 +5,13 @@
 mod action;
 mod device;
 pub mod gamepads;
+mod pointing;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use supercycle::Buttons;
-use supercycle_formats::movie::PADS;
+use supercycle::{Buttons, Controllers, PointerButtons};
 
 pub use action::{Action, Bindings, KEYBOARD, SECOND_KEYBOARD};
 pub use device::Device;
@@ -50,14 +50,28 @@ pub enum Event {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Held {
-    pub pads: [Buttons; PADS],
+    pub controllers: Controllers,
     pub rewind: bool,
     pub fast_forward: bool,
+}
+
+impl Held {
+    /// For the extra frames of fast-forward, in which a mouse must not move again.
+    pub fn standing_still(&self) -> Controllers {
+        let mut controllers = self.controllers;
+        for (pointer, device) in controllers.pointers.iter_mut().zip(controllers.devices) {
+            if device == supercycle::Device::Mouse {
+                (pointer.x, pointer.y) = (0, 0);
+            }
+        }
+        controllers
+    }
 }
 
 pub struct Controls {
     pub devices: Vec<Device>,
     pub events: Vec<Event>,
+    pub pointing: pointing::Pointing,
     bindings: BTreeMap<String, Bindings>,
     mode: Mode,
     /// Presses since the last poll, by port, so that the game sees even the shortest tap.
@@ -69,7 +83,15 @@ impl Default for Controls {
     fn default() -> Self {
         let bindings = BTreeMap::new();
         let devices = vec![Device::new(KEYBOARD, Some(0), &bindings), Device::new(SECOND_KEYBOARD, Some(1), &bindings)];
-        Self { devices, events: Vec::new(), bindings, mode: Mode::Game, taps: Vec::new(), polls: 0 }
+        Self {
+            devices,
+            events: Vec::new(),
+            pointing: Default::default(),
+            bindings,
+            mode: Mode::Game,
+            taps: Vec::new(),
+            polls: 0,
+        }
     }
 }
 
@@ -85,6 +107,7 @@ impl Controls {
         if self.mode != mode {
             self.mode = mode;
             self.taps.clear();
+            self.pointing.forget_motion();
             self.devices.iter_mut().for_each(Device::spend_held);
         }
     }
@@ -133,7 +156,9 @@ impl Controls {
     /// The input for the next frame.
     pub fn poll(&mut self, allow_opposites: bool) -> Held {
         let mut held = Held::default();
+        let mut pointer_buttons = [PointerButtons::empty(); 2];
         if self.mode != Mode::Game {
+            self.pointing.complete(&mut held.controllers, pointer_buttons);
             return held;
         }
         self.polls += 1;
@@ -146,14 +171,15 @@ impl Controls {
         for (port, action) in actions {
             held.rewind |= action == Action::Rewind;
             held.fast_forward |= action == Action::FastForward;
+            pointer_buttons[port.min(1)] |= action.pointer_button();
             match action.button() {
                 Some((_, true)) if self.polls / TURBO_FRAMES % 2 == 1 => {}
-                Some((button, _)) => held.pads[port] |= button,
+                Some((button, _)) => held.controllers.pads[port] |= button,
                 None => {}
             }
         }
         if !allow_opposites {
-            for pad in &mut held.pads {
+            for pad in &mut held.controllers.pads {
                 for pair in [Buttons::UP | Buttons::DOWN, Buttons::LEFT | Buttons::RIGHT] {
                     if pad.contains(pair) {
                         pad.remove(pair);
@@ -161,6 +187,7 @@ impl Controls {
                 }
             }
         }
+        self.pointing.complete(&mut held.controllers, pointer_buttons);
         held
     }
 
@@ -188,8 +215,10 @@ impl Controls {
         let none = BTreeSet::new();
         for &action in if pressed { &after } else { &none }.difference(&before) {
             match (&self.mode, action.button()) {
-                (Mode::Game, Some(_)) => self.taps.extend(device.port.map(|port| (port, action))),
-                (Mode::Game, None) => self.events.push(Event::Hotkey(action)),
+                (Mode::Game, button) if button.is_some() || !action.pointer_button().is_empty() => {
+                    self.taps.extend(device.port.map(|port| (port, action)))
+                }
+                (Mode::Game, _) => self.events.push(Event::Hotkey(action)),
                 (_, Some(_)) if navigates => self.events.push(Event::Navigate(action, true)),
                 // The menus hear Escape themselves.
                 (_, None) if action.works_in_menus() && control != "Escape" => self.events.push(Event::Hotkey(action)),
@@ -204,7 +233,7 @@ impl Controls {
     /// Gives a pad the first port that no connected pad has.
     fn claim_port(&mut self, index: usize) {
         let taken = |port| self.devices.iter().any(|device| device.pad.is_some() && device.port == Some(port));
-        let Some(port) = (0..PADS).find(|&port| !taken(port)) else { return };
+        let Some(port) = (0..self.pointing.players()).find(|&port| !taken(port)) else { return };
         for absent in self.devices.iter_mut().filter(|device| !device.is_connected() && device.port == Some(port)) {
             absent.port = None;
         }

@@ -12,22 +12,25 @@ fn a_tap_between_two_polls_is_seen_once() {
     let mut controls = Controls::default();
     controls.key("Enter", true);
     controls.key("Enter", false);
-    assert_eq!([controls.poll(false).pads[0], controls.poll(false).pads[0]], [Buttons::START, NONE]);
+    assert_eq!(
+        [controls.poll(false).controllers.pads[0], controls.poll(false).controllers.pads[0]],
+        [Buttons::START, NONE]
+    );
 }
 
 #[test]
 fn opposite_directions_are_blocked_unless_allowed() {
     let mut controls = Controls::default();
     ["Left", "Right", "Up"].into_iter().for_each(|key| controls.key(key, true));
-    assert_eq!(controls.poll(false).pads[0], Buttons::UP);
-    assert_eq!(controls.poll(true).pads[0], Buttons::UP | Buttons::LEFT | Buttons::RIGHT);
+    assert_eq!(controls.poll(false).controllers.pads[0], Buttons::UP);
+    assert_eq!(controls.poll(true).controllers.pads[0], Buttons::UP | Buttons::LEFT | Buttons::RIGHT);
 }
 
 #[test]
 fn a_chord_hides_its_parts_and_fires_once() {
     let mut controls = Controls::default();
     ["Alt", "Enter", "Enter"].into_iter().for_each(|key| controls.key(key, true));
-    assert_eq!(controls.poll(false).pads[0], NONE);
+    assert_eq!(controls.poll(false).controllers.pads[0], NONE);
     assert_eq!(controls.events, [Event::Hotkey(Action::Fullscreen)]);
 }
 
@@ -36,7 +39,8 @@ fn turbo_is_down_half_of_the_time() {
     let mut controls = Controls::default();
     controls.set_bindings(&[(SECOND_KEYBOARD.into(), [(Action::TurboB, vec!["space".into()])].into())].into());
     controls.key("Space", true);
-    let downs: String = (0..8).map(|_| if controls.poll(false).pads[1] == Buttons::B { 'B' } else { '.' }).collect();
+    let downs: String =
+        (0..8).map(|_| if controls.poll(false).controllers.pads[1] == Buttons::B { 'B' } else { '.' }).collect();
     assert_eq!(downs, "B..BB..B");
 }
 
@@ -48,7 +52,7 @@ fn the_first_press_claims_a_port_and_bindings_follow_the_device() {
     controls.connect(1, "stick");
     tap(&mut controls, 1, "South");
     tap(&mut controls, 0, "South");
-    assert_eq!(controls.poll(false).pads, [Buttons::Y, Buttons::B]);
+    assert_eq!(controls.poll(false).controllers.pads[..2], [Buttons::Y, Buttons::B]);
 }
 
 #[test]
@@ -68,7 +72,7 @@ fn a_pad_that_comes_back_has_its_port_again() {
         [Event::Unplugged { port: 0 }, Event::Unplugged { port: 1 }, Event::Returned { port: 1 }]
     );
     tap(&mut controls, 7, "East");
-    assert_eq!(controls.poll(false).pads, [NONE, Buttons::A]);
+    assert_eq!(controls.poll(false).controllers.pads[..2], [NONE, Buttons::A]);
 }
 
 #[test]
@@ -77,7 +81,7 @@ fn the_press_that_closes_a_menu_does_not_reach_the_game() {
     controls.set_mode(Mode::Menu);
     controls.key("Enter", true);
     controls.set_mode(Mode::Game);
-    assert_eq!(controls.poll(false).pads[0], NONE);
+    assert_eq!(controls.poll(false).controllers.pads[0], NONE);
 }
 
 #[test]
@@ -86,7 +90,42 @@ fn a_stick_has_some_play_between_press_and_release() {
     controls.connect(0, "pad");
     let lefts = [-0.4, -0.6, -0.4, -0.2].map(|value| {
         gamepads::move_axis(&mut controls, 0, gilrs::Axis::LeftStickX, 0, value);
-        controls.poll(false).pads[0] == Buttons::LEFT
+        controls.poll(false).controllers.pads[0] == Buttons::LEFT
     });
     assert_eq!(lefts, [false, true, true, false]);
+}
+
+#[test]
+fn the_mouse_moves_a_mouse_and_aims_a_gun_with_buttons_that_can_be_bound() {
+    use supercycle::{Device, Pointer, PointerButtons};
+    let mut controls = Controls::default();
+    controls.pointing.plug([Device::Mouse, Device::Pad]);
+    controls.pointing.moved(2.5, -1.0);
+    controls.key("MouseLeft", true);
+    let pointer = |controls: &mut Controls, index: usize| controls.poll(false).controllers.pointers[index];
+    assert_eq!(pointer(&mut controls, 0), Pointer { x: 2, y: -1, buttons: PointerButtons::PRIMARY });
+    controls.key("MouseLeft", false);
+    // The half count left over is kept for the next frame.
+    controls.pointing.moved(0.5, 0.0);
+    assert_eq!(pointer(&mut controls, 0), Pointer { x: 1, ..Pointer::default() });
+
+    controls.pointing.plug([Device::Pad, Device::SuperScope]);
+    controls.pointing.aim = Some([100.7, 50.2]);
+    controls.set_bindings(&[(KEYBOARD.into(), [(Action::GunPause, vec!["G".into()])].into())].into());
+    controls.key("G", true);
+    assert_eq!(pointer(&mut controls, 1), Pointer { x: 100, y: 50, buttons: PointerButtons::PAUSE });
+}
+
+#[test]
+fn a_multitap_gives_five_pads_a_player_each() {
+    let mut controls = Controls::default();
+    controls.pointing.plug([supercycle::Device::Pad, supercycle::Device::Multitap]);
+    for pad in 0..6 {
+        controls.connect(pad, "pad");
+        controls.pad_control(pad, "South", true);
+    }
+    assert_eq!(
+        controls.poll(false).controllers.pads.map(|pad| pad == Buttons::B),
+        [true, true, true, true, true, false, false, false]
+    );
 }

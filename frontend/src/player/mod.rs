@@ -71,6 +71,8 @@ pub struct Player {
     pub slow_motion: bool,
     pub fullscreen: bool,
     pub in_background: bool,
+    /// The game is running, and has the keys and the mouse.
+    pub is_playing: bool,
     pub is_opening: bool,
     pub wants_new_graphics: bool,
     pub has_quit: bool,
@@ -102,6 +104,7 @@ impl Player {
             fast_forward: false,
             slow_motion: false,
             in_background: false,
+            is_playing: false,
             is_opening: false,
             wants_new_graphics: false,
             has_quit: false,
@@ -220,6 +223,8 @@ impl Player {
         }
         let mut controls = self.emulator.controls.lock();
         controls.set_bindings(&self.settings.bindings);
+        controls.pointing.plug(self.overrides().controllers.devices());
+        self.is_playing = running;
         controls.set_mode(mode);
         drop(controls);
         self.emulator.order(|orders| {

@@ -11,10 +11,10 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use supercycle::{Buttons, Config, Console, Output, Snapshot};
+use supercycle::{Config, Console, Controllers, Output, Snapshot};
 use supercycle_formats::Picture;
 use supercycle_formats::cheat::Entry;
-use supercycle_formats::movie::{Input, PADS, PowerOn, Setup};
+use supercycle_formats::movie::{Input, PowerOn, Setup};
 
 pub use movies::Tape;
 pub use states::{SLOTS, Slot};
@@ -111,8 +111,8 @@ impl Session {
     }
 
     /// Runs one frame. One that is not `shown` leaves the picture as it was.
-    pub fn advance(&mut self, pads: [Buttons; PADS], shown: bool) {
-        let live = Input { pads, ..std::mem::take(&mut self.pending) };
+    pub fn advance(&mut self, controllers: Controllers, shown: bool) {
+        let live = Input { controllers, ..std::mem::take(&mut self.pending) };
         let input = self.movie_input().unwrap_or(live);
         match self.options.rewind_mib.0 as usize {
             0 => self.history = History::default(),

@@ -1,3 +1,5 @@
+use supercycle::Buttons;
+
 use supercycle_formats::movie::Movie;
 
 use super::*;
@@ -19,7 +21,7 @@ fn open(home: &Home, name: &str, image: &[u8]) -> Session {
 }
 
 fn run(session: &mut Session, buttons: Buttons, frames: u32) {
-    (0..frames).for_each(|_| session.advance([buttons, NONE], true));
+    (0..frames).for_each(|_| session.advance([buttons, NONE].into(), true));
 }
 
 fn at_title(home: &Home) -> Session {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use supercycle::{Mapping, Region};
+use supercycle::{Device, Mapping, Region};
 
 pub use file::SettingsFile;
 pub(crate) use values::choice;
@@ -27,6 +27,32 @@ choice!(Board {
     ExLoRom = "exlorom" "ExLoROM",
     ExHiRom = "exhirom" "ExHiROM",
 });
+
+choice!(Plugged {
+    Pads = "pads" "Two pads",
+    Multitap = "multitap" "Pad and multitap",
+    TwoMultitaps = "two_multitaps" "Two multitaps",
+    Mouse = "mouse" "Mouse and pad",
+    SecondMouse = "second_mouse" "Pad and mouse",
+    TwoMice = "two_mice" "Two mice",
+    SuperScope = "super_scope" "Pad and Super Scope",
+    Justifier = "justifier" "Pad and Justifiers",
+});
+
+impl Plugged {
+    pub fn devices(self) -> [Device; 2] {
+        match self {
+            Self::Pads => [Device::Pad; 2],
+            Self::Multitap => [Device::Pad, Device::Multitap],
+            Self::TwoMultitaps => [Device::Multitap; 2],
+            Self::Mouse => [Device::Mouse, Device::Pad],
+            Self::SecondMouse => [Device::Pad, Device::Mouse],
+            Self::TwoMice => [Device::Mouse; 2],
+            Self::SuperScope => [Device::Pad, Device::SuperScope],
+            Self::Justifier => [Device::Pad, Device::Justifier],
+        }
+    }
+}
 
 impl Board {
     pub fn mapping(self) -> Option<Mapping> {
@@ -145,6 +171,7 @@ pub struct Overrides {
     pub board: Board,
     pub region: RegionChoice,
     pub ips_header: IpsHeader,
+    pub controllers: Plugged,
     pub aspect: Option<Aspect>,
     pub integer_scale: Option<bool>,
     pub overscan: Option<Overscan>,

@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use egui::Ui;
-use supercycle_formats::movie::PADS;
 
 use super::widgets::{note, row, toggle};
 use crate::input::Action;
 use crate::player::Player;
-use crate::settings::Choice;
+use crate::settings::{Choice, Plugged};
 
 /// With a pad alone there is no other way to cancel.
 const CAPTURE_TIME: Duration = Duration::from_secs(5);
@@ -40,9 +39,26 @@ impl State {
     }
 
     pub fn show(&mut self, player: &mut Player, ui: &mut Ui) {
+        if player.game.is_some() {
+            let mut overrides = player.overrides();
+            row(ui, "Plugged in, for this game", |ui, _| {
+                let label =
+                    |plugged| Plugged::ALL.iter().find(|(each, ..)| *each == plugged).map_or("", |(.., label)| label);
+                egui::ComboBox::from_id_salt("plugged")
+                    .width(280.0)
+                    .selected_text(label(overrides.controllers))
+                    .show_ui(ui, |ui| {
+                        for &(plugged, _, label) in Plugged::ALL {
+                            ui.selectable_value(&mut overrides.controllers, plugged, label);
+                        }
+                    });
+            });
+            player.set_overrides(overrides);
+            ui.separator();
+        }
         let device = self.devices(player, ui);
         for &(action, _, label) in Action::ALL {
-            if [Action::Up, Action::TurboA, Action::Menu].contains(&action) {
+            if [Action::Up, Action::TurboA, Action::Primary, Action::Menu].contains(&action) {
                 ui.separator();
             }
             let chords = action.chords(&device, &player.settings.bindings);
@@ -83,15 +99,16 @@ impl State {
         } else {
             0
         };
+        let players = controls.pointing.players();
         let device = &mut controls.devices[self.selected];
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             if ui.button("Restore the defaults").clicked() {
                 player.settings.bindings.remove(&device.name);
             }
             if device.is_keyboard() {
                 return note(ui, "A pad appears here as soon as it is plugged in.");
             }
-            for port in 0..PADS {
+            for port in 0..players {
                 if toggle(ui, device.port == Some(port), &format!("Player {}", port + 1)).clicked() {
                     device.port = Some(port);
                 }

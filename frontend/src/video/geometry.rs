@@ -38,6 +38,14 @@ impl View {
         Rect::from_min_size((self.area.center() - size / 2.0).floor(), size)
     }
 
+    /// The console's pixel at a point in the window, which may lie outside the picture.
+    pub fn pixel_at(&self, point: egui::Pos2, frame_height: usize) -> [f32; 2] {
+        let target = self.target();
+        let lines = if frame_height > 240 { frame_height / 2 } else { frame_height };
+        let within = (point - target.min) / target.size();
+        [within.x * 256.0, self.source(256, lines).top() + within.y * self.lines()]
+    }
+
     /// The part of a frame that is shown, in its own pixels. It reaches past a frame that has fewer lines.
     pub fn source(&self, width: usize, height: usize) -> Rect {
         let rows_per_line = if height > 240 { 2.0 } else { 1.0 };

@@ -90,6 +90,7 @@ impl System {
             NewLine::Ordinary => {}
             NewLine::Frame => {
                 self.ppu.start_frame(beam.field, self.ppu.interlace(), observer);
+                self.state.ports.start_frame(beam.now);
                 self.watch.disturb();
             }
             NewLine::Vblank => {
@@ -97,6 +98,8 @@ impl System {
                 self.state.ports.start_vblank(beam.now);
                 self.state.frames += 1;
                 self.frame_done = true;
+                self.latch_for_gun();
+                self.state.ports.end_picture();
             }
         }
         if self.chip.watches_bus && self.state.beam.now > self.chip_synced + LINE / 2 {

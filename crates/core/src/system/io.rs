@@ -41,8 +41,9 @@ impl System {
     }
 
     pub(super) fn read_b_bus(&mut self, address: u8, observer: &mut impl Observer) -> u8 {
+        self.latch_for_gun();
         let state = &self.state;
-        let latch_pin = state.io_pins & 0x80 != 0;
+        let latch_pin = state.ports.pins() & 0x80 != 0;
         self.state.open_bus = match address {
             0x00..=0x3F => {
                 self.watch.disturb();
@@ -64,6 +65,15 @@ impl System {
             _ => state.open_bus,
         };
         self.state.open_bus
+    }
+
+    /// A gun latches the PPU's counters as the beam passes. Nothing can tell until they are next used.
+    #[inline]
+    pub(super) fn latch_for_gun(&mut self) {
+        let SystemState { beam, ports, .. } = &mut self.state;
+        if let Some((dot, line)) = ports.take_sighting(beam.dot(), beam.line) {
+            self.ppu.latch_counters(dot, line);
+        }
     }
 
     fn next_work_ram_offset(&mut self) -> usize {
@@ -97,7 +107,7 @@ impl System {
                 watch.read_until(stable_until);
                 value
             }
-            0x4213 => state.io_pins,
+            0x4213 => state.ports.pins(),
             0x4214..=0x4217 => {
                 if state.math.busy() {
                     watch.disturb();
@@ -126,10 +136,12 @@ impl System {
                 self.reschedule();
             }
             0x4201 => {
-                if state.io_pins & !value & 0x80 != 0 {
+                self.latch_for_gun();
+                let state = &mut self.state;
+                if state.ports.pins() & !value & 0x80 != 0 {
                     self.ppu.latch_counters(state.beam.dot(), state.beam.line);
                 }
-                state.io_pins = value;
+                state.ports.write_pins(state.beam.now, value);
             }
             register @ 0x4202..=0x4206 => state.math.write(register, value, self.math_was_busy),
             register @ 0x4207..=0x420A => {

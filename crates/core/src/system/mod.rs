@@ -41,8 +41,6 @@ pub struct SystemState {
     pub ports: Ports,
     /// The last value on the data bus.
     pub open_bus: u8,
-    /// $4201.
-    pub io_pins: u8,
     /// $420D.
     pub fast_rom: bool,
     /// $2181 to $2183.
@@ -113,7 +111,6 @@ impl System {
             math: Math::new(),
             ports: Ports::default(),
             open_bus: 0,
-            io_pins: 0xFF,
             fast_rom: false,
             work_ram_address: 0,
             begun: None,
@@ -161,7 +158,7 @@ impl System {
         state.dma = Dma::idle(old.dma.channels);
         state.interrupts.reset();
         state.ports.reset();
-        (state.io_pins, state.work_ram_address, state.begun) = (0xFF, 0, None);
+        (state.work_ram_address, state.begun) = (0, None);
         self.set_fast_rom(false);
         self.cartridge.reset(self.state.beam.now);
         self.apu.reset(self.state.beam.now, &mut ());

@@ -5,9 +5,12 @@ use std::io::Cursor;
 use sha1::{Digest, Sha1};
 use supercycle::{Buttons, Config, Region, Rom};
 
-use super::{Input, Movie, MovieError, PADS, PowerOn, Setup, Start};
+use super::{Input, Movie, MovieError, PowerOn, Setup, Start};
 use crate::archive::Archive;
 use crate::limits;
+
+/// The pads that are imported.
+const PADS: usize = 2;
 
 const BUTTONS: [(&str, Buttons); 12] = [
     ("up", Buttons::UP),
@@ -120,7 +123,7 @@ fn read_frame(line: &str, columns: &[Column]) -> Result<Input, String> {
         match column {
             Column::Reset => input.reset = true,
             Column::Power => input.power = true,
-            Column::Button(port, button) => input.pads[*port] |= *button,
+            Column::Button(port, button) => input.controllers.pads[*port] |= *button,
             Column::Other(name) => return Err(format!("presses {name:?}, which is not on pads 1 to {PADS}")),
         }
     }

@@ -1,8 +1,8 @@
 //! The `.scmovie` file.
 
-use supercycle::{Buttons, Cheat, Region};
+use supercycle::{Buttons, Cheat, Device, Pointer, PointerButtons, Region};
 
-use super::{Input, Movie, PADS, PowerOn, Start};
+use super::{Input, Movie, PowerOn, Start};
 use crate::container::{Fields, Layout, damaged};
 use crate::{FileError, GameId, limits};
 
@@ -10,7 +10,7 @@ const LAYOUT: Layout = Layout {
     signature: b"SCYMOVIE",
     kind: "movie",
     limit: limits::MOVIE,
-    sections: &[("game", 1), ("power-on", 1), ("cheats", 1), ("save", 1), ("state", 1), ("pads", 1), ("checks", 1)],
+    sections: &[("game", 1), ("power-on", 1), ("cheats", 1), ("save", 1), ("state", 1), ("input", 1), ("checks", 1)],
 };
 
 const RESET: u8 = 1;
@@ -26,10 +26,15 @@ impl Movie {
             cheats.extend(cheat.address.to_le_bytes());
             cheats.extend([cheat.value, cheat.compare.is_some().into(), cheat.compare.unwrap_or(0)]);
         }
-        let mut pads = vec![PADS as u8];
-        for input in &self.inputs {
-            pads.push((u8::from(input.reset) * RESET) | (u8::from(input.power) * POWER));
-            pads.extend(input.pads.iter().flat_map(|buttons| buttons.bits().to_le_bytes()));
+        let mut inputs = Vec::new();
+        for Input { controllers, reset, power } in &self.inputs {
+            inputs.push((u8::from(*reset) * RESET) | (u8::from(*power) * POWER));
+            inputs.extend(controllers.devices.map(|device| device as u8));
+            inputs.extend(controllers.pads.iter().flat_map(|buttons| buttons.bits().to_le_bytes()));
+            for pointer in controllers.pointers {
+                inputs.extend([pointer.x, pointer.y].map(i16::to_le_bytes).as_flattened());
+                inputs.push(pointer.buttons.bits());
+            }
         }
         let checks: Vec<u8> = self.checks.iter().flat_map(|check| check.to_le_bytes()).collect();
         let start = match &self.start {
@@ -42,7 +47,7 @@ impl Movie {
             ("power-on", &power_on),
             ("cheats", &cheats),
             start,
-            ("pads", &pads),
+            ("input", &inputs),
             ("checks", &checks),
         ])
     }
@@ -56,17 +61,12 @@ impl Movie {
             Some(state) => Start::State(state.0.to_vec()),
             None => Start::PowerOn(sections.required("save")?.0.to_vec()),
         };
-        let mut pads = sections.required("pads")?;
-        let pad_count = usize::from(pads.u8()?);
-        if pad_count > PADS {
-            return Err(FileError::Newer { part: format!("pads, with {pad_count} of them"), version: 1 });
-        }
         Ok(Self {
             game: GameId::decode(sections.required("game")?)?,
             power_on: PowerOn { region, seed: power_on.u64()? },
             cheats: repeated(sections.required("cheats")?, limits::CHEATS, cheat)?,
             start,
-            inputs: repeated(pads, limits::MOVIE_FRAMES, |fields| input(fields, pad_count))?,
+            inputs: repeated(sections.required("input")?, limits::MOVIE_FRAMES, input)?,
             checks: repeated(sections.required("checks")?, limits::MOVIE_FRAMES, |fields| fields.u32())?,
         })
     }
@@ -92,11 +92,19 @@ fn cheat(fields: &mut Fields) -> Result<Cheat, FileError> {
     Ok(Cheat { address, value, compare: (compares != 0).then_some(compare) })
 }
 
-fn input(fields: &mut Fields, pad_count: usize) -> Result<Input, FileError> {
+fn input(fields: &mut Fields) -> Result<Input, FileError> {
     let flags = fields.u8()?;
     let mut input = Input { reset: flags & RESET != 0, power: flags & POWER != 0, ..Input::default() };
-    for pad in &mut input.pads[..pad_count] {
+    for device in &mut input.controllers.devices {
+        *device =
+            *Device::ALL.get(usize::from(fields.u8()?)).ok_or_else(|| damaged("it names an unknown controller"))?;
+    }
+    for pad in &mut input.controllers.pads {
         *pad = Buttons::from_bits_truncate(fields.u16()?);
+    }
+    for pointer in &mut input.controllers.pointers {
+        let (x, y) = (fields.u16()? as i16, fields.u16()? as i16);
+        *pointer = Pointer { x, y, buttons: PointerButtons::from_bits_truncate(fields.u8()?) };
     }
     Ok(input)
 }

@@ -3,19 +3,16 @@
 mod bk2;
 mod file;
 
-use supercycle::{Buttons, Cheat, Config, Console, Region, Rom, StateError};
+use supercycle::{Cheat, Config, Console, Controllers, Region, Rom, StateError};
 
 use crate::archive::ArchiveError;
 use crate::{FileError, GameId};
 
-/// Pads in a frame of input.
-pub const PADS: usize = 2;
-
 /// All that comes from outside during one frame.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub struct Input {
-    /// The buttons held on each pad.
-    pub pads: [Buttons; PADS],
+    /// What is plugged in, and what is done with it.
+    pub controllers: Controllers,
     /// The reset button is pressed before the frame.
     pub reset: bool,
     /// The console is switched off and on before the frame. Save RAM survives.
@@ -70,9 +67,7 @@ impl Setup {
         if input.reset {
             console.reset();
         }
-        for (port, buttons) in input.pads.into_iter().enumerate() {
-            console.set_pad(port, buttons);
-        }
+        console.set_controllers(input.controllers);
     }
 }
 

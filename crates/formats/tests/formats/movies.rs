@@ -7,7 +7,7 @@ const KEY: &str =
     "LogKey:#Reset|Power|#P1 Up|P1 Down|P1 Left|P1 Right|P1 Select|P1 Start|P1 Y|P1 B|P1 X|P1 A|P1 L|P1 R|#P2 B|#P3 B|";
 
 fn holding(buttons: Buttons) -> Input {
-    Input { pads: [buttons, Buttons::default()], ..Input::default() }
+    Input { controllers: [buttons, Buttons::default()].into(), ..Input::default() }
 }
 
 /// Starts a ride, steers left, then resets and power-cycles the console.
@@ -72,7 +72,7 @@ fn bizhawk_input_is_imported() {
     let movie =
         bk2("Platform SNES\r\nPAL True\r\n", "|..|..L..S......|.|.|\r\n|r.|............|B|.|\r\n|.P|.........A..|.|.|")
             .unwrap();
-    let reset = Input { pads: [Buttons::default(), Buttons::B], reset: true, power: false };
+    let reset = Input { controllers: [Buttons::default(), Buttons::B].into(), reset: true, power: false };
     assert_eq!(
         movie.inputs,
         [holding(Buttons::LEFT | Buttons::START), reset, Input { power: true, ..holding(Buttons::A) }]

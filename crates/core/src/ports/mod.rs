@@ -1,52 +1,29 @@
 //! The controller ports, and the automatic read of them in vblank.
 
+mod input;
+mod plug;
+
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, require};
 
-bitflags::bitflags! {
-    /// The buttons of a pad, as $4218 shows them.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    pub struct Buttons: u16 {
-        /// The lower face button.
-        const B = 1 << 15;
-        /// The left face button.
-        const Y = 1 << 14;
-        /// Select.
-        const SELECT = 1 << 13;
-        /// Start.
-        const START = 1 << 12;
-        /// Up on the d-pad.
-        const UP = 1 << 11;
-        /// Down on the d-pad.
-        const DOWN = 1 << 10;
-        /// Left on the d-pad.
-        const LEFT = 1 << 9;
-        /// Right on the d-pad.
-        const RIGHT = 1 << 8;
-        /// The right face button.
-        const A = 1 << 7;
-        /// The upper face button.
-        const X = 1 << 6;
-        /// The left shoulder button.
-        const L = 1 << 5;
-        /// The right shoulder button.
-        const R = 1 << 4;
-    }
-}
+pub use input::{Buttons, Controllers, Device, Pointer, PointerButtons};
+use plug::Plug;
 
 /// Master clocks in one step of the automatic read.
 const STEP: u64 = 128;
 const LAST_STEP: u8 = 34;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Pad {
-    held: Buttons,
-    shift: u16,
-}
+/// A gun aimed at the first pixel latches this dot (anomie).
+const GUN_DOT: u16 = 40;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ports {
-    pads: [Pad; 2],
+    input: Controllers,
+    plugs: [Plug; 2],
+    /// The bits of $4201 that are low.
+    low_pins: u8,
+    /// The dot and line at which a gun will next see the beam in this frame.
+    gun_target: Option<(u16, u16)>,
     /// $4016 bit 0.
     manual_strobe: bool,
     auto_strobe: bool,
@@ -64,34 +41,68 @@ pub struct Ports {
 
 impl Ports {
     pub fn reset(&mut self) {
-        *self = Self { pads: self.pads, ..Self::default() };
+        *self = Self { input: self.input, plugs: self.plugs, ..Self::default() };
     }
 
-    pub fn set_pad(&mut self, port: usize, buttons: Buttons) {
-        if let Some(pad) = self.pads.get_mut(port) {
-            pad.held = buttons & Buttons::all();
+    pub fn set_pad(&mut self, pad: usize, buttons: Buttons) {
+        if let Some(held) = self.input.pads.get_mut(pad) {
+            *held = buttons;
         }
+    }
+
+    pub fn set_input(&mut self, input: Controllers) {
+        for (port, plug) in self.plugs.iter_mut().enumerate() {
+            if input.devices[port] != self.input.devices[port] {
+                *plug = Plug::default();
+            }
+            plug.feel(&input, port);
+        }
+        self.input = input;
+    }
+
+    /// $4201. Bits 6 and 7 are wired to the two ports.
+    pub fn pins(&self) -> u8 {
+        !self.low_pins
+    }
+
+    pub fn write_pins(&mut self, now: u64, value: u8) {
+        self.run_to(now);
+        self.low_pins = !value;
+    }
+
+    pub fn start_frame(&mut self, now: u64) {
+        self.run_to(now);
+        self.gun_target = self.plugs[1].aim(&self.input).map(|(x, y)| (x + GUN_DOT, y + 1));
+    }
+
+    /// A gun that is aimed below the picture sees nothing.
+    pub fn end_picture(&mut self) {
+        self.gun_target = None;
+    }
+
+    /// Where a gun has seen the beam since this was last asked, if the counters could be latched.
+    #[inline]
+    pub fn take_sighting(&mut self, dot: u16, line: u16) -> Option<(u16, u16)> {
+        self.gun_target.take_if(|target| (line, dot) >= (target.1, target.0)).filter(|_| self.pins() & 0x80 != 0)
     }
 
     fn strobed(&self) -> bool {
         self.manual_strobe || self.auto_strobe
     }
 
-    /// A pad follows its buttons while the strobe is high, and keeps what it had as the strobe falls.
+    /// A device takes what it will send as the strobe falls.
     fn set_strobes(&mut self, manual: bool, auto: bool) {
-        if self.strobed() {
-            self.pads.iter_mut().for_each(|pad| pad.shift = pad.held.bits());
+        if self.strobed() && !(manual || auto) {
+            (0..2).for_each(|port| self.plugs[port].latch(&self.input, port));
         }
         (self.manual_strobe, self.auto_strobe) = (manual, auto);
     }
 
-    /// Reads a port's two data lines and clocks it. After 16 bits a pad sends ones.
+    /// Reads a port's two data lines and clocks it.
     fn clock(&mut self, port: usize) -> u8 {
-        let strobed = self.strobed();
-        let pad = &mut self.pads[port];
-        let bits = if strobed { pad.held.bits() } else { pad.shift };
-        pad.shift = bits << 1 | 1;
-        (bits >> 15) as u8
+        let (strobed, pin) = (self.strobed(), self.pins() >> (6 + port) & 1 != 0);
+        let plug = &mut self.plugs[port];
+        if strobed { plug.clock_while_strobed(&self.input, port) } else { plug.clock(self.input.devices[port], pin) }
     }
 
     /// The busy flag rises on a free-running grid of 256 clocks, from clock 130 of the line on. The strobe leads it by
