@@ -3,7 +3,7 @@
 use egui::{Button, Context, RichText};
 
 use super::theme;
-use super::widgets::{dialog, note, offer_focus, room, scrolling, text_field};
+use super::widgets::{dialog, note, offer_focus, room, scrolling, text_field, want_focus};
 use crate::game::Location;
 use crate::player::{Next, Player, Purpose, Request};
 
@@ -14,8 +14,11 @@ const ROW: f32 = 28.0;
 pub fn chooser(player: &mut Player, context: &Context, mut request: Request, names: &[String], filter: &mut String) {
     dialog(player, context, "Choose a game", 560.0, |player, ui| {
         note(ui, format!("{} holds {} games.", request.location.name(), names.len()));
-        if names.len() > SHORT_LIST {
-            text_field(ui, filter, "Search the archive", f32::INFINITY);
+        if names.len() > SHORT_LIST
+            && text_field(ui, filter, "Search the archive", f32::INFINITY).lost_focus()
+            && ui.input(|input| input.key_pressed(egui::Key::Enter))
+        {
+            want_focus(ui.ctx());
         }
         let wanted = filter.to_lowercase();
         let found: Vec<_> =

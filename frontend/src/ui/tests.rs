@@ -242,15 +242,16 @@ fn a_movie_is_recorded_from_the_menu_and_played_by_dropping_it() {
 #[test]
 fn an_archive_of_several_games_asks_which() {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for name in ["One.sfc", "Two.sfc"] {
+    for name in (1..=12).map(|number| format!("Game {number}.sfc")) {
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(BUILT_IN).unwrap();
     }
     let home = Home::new();
-    let location = Location::of(home.file("both.zip", zip.finish().unwrap().get_ref()));
+    let location = Location::of(home.file("all.zip", zip.finish().unwrap().get_ref()));
     let mut test = Test::new(home, location);
-    test.pad(&["DPadDown", "South"]);
-    test.until(|test| test.is_playing("Two"));
+    // Up into the search field, and out of it again.
+    test.pad(&["DPadUp", "DPadDown", "DPadDown", "South"]);
+    test.until(|test| test.is_playing("Game 2"));
 }
 
 #[test]

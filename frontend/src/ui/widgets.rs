@@ -1,6 +1,6 @@
 //! Pieces that the screens share. All of them work with arrows, Enter and Escape, and so with a pad.
 
-use egui::{Align, Color32, Context, Id, Layout, Margin, Rect, Response, RichText, Ui, pos2};
+use egui::{Align, Color32, Context, FocusDirection, Id, Key, Layout, Margin, Rect, Response, RichText, Ui, pos2};
 
 use super::theme;
 use crate::player::Player;
@@ -128,6 +128,12 @@ pub fn text_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Res
     let response =
         ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width).margin(Margin::symmetric(8, 5)));
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(hint));
+    // A field keeps the arrows to itself, which would leave a pad no way out.
+    for (key, direction) in [(Key::ArrowUp, FocusDirection::Up), (Key::ArrowDown, FocusDirection::Down)] {
+        if response.has_focus() && !response.gained_focus() && ui.input(|input| input.key_pressed(key)) {
+            ui.memory_mut(|memory| memory.move_focus(direction));
+        }
+    }
     response
 }
 
