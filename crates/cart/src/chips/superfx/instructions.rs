@@ -3,22 +3,44 @@
 use super::processor::{Flags, Prefix, Processor};
 use super::{NOP, Phase};
 
+/// Calls a copy of `execute` that is specialised for the opcode, which also names a register or a constant.
+macro_rules! dispatch {
+    ($processor:ident, $opcode:expr, $prefix:ident, $($row:literal)*) => {
+        dispatch!(@rows $processor, $opcode, $prefix, $(($row: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15))*)
+    };
+    (@rows $processor:ident, $opcode:expr, $prefix:ident, $(($row:literal: $($column:literal)*))*) => {
+        match $opcode {
+            $($(Opcode::<{ 16 * $row + $column }>::BYTE => $processor.execute::<{ 16 * $row + $column }>($prefix),)*)*
+        }
+    };
+}
+
+/// Lets a computed opcode be a pattern.
+struct Opcode<const BYTE: u8>;
+
+impl<const BYTE: u8> Opcode<BYTE> {
+    const BYTE: u8 = BYTE;
+}
+
 impl Processor<'_, '_> {
     /// Runs one instruction or prefix. Returns the prefix that is then in force, if it may be any.
     #[inline(always)]
-    pub fn execute(&mut self, prefix: Prefix) -> Option<Prefix> {
-        let opcode = self.take_byte();
-        let (n, to) = (opcode & 15, prefix.destination);
+    pub fn step(&mut self, prefix: Prefix) -> Option<Prefix> {
+        dispatch!(self, self.take_byte(), prefix, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    }
+
+    #[inline(always)]
+    fn execute<const OPCODE: u8>(&mut self, prefix: Prefix) -> Option<Prefix> {
+        let (n, to) = (OPCODE & 15, prefix.destination);
         let (alt1, alt2) = (prefix.has(Prefix::ALT1), prefix.has(Prefix::ALT2));
-        let source = |this: &Self| this.get(prefix.source);
-        let operand = |this: &Self| if alt2 { n.into() } else { this.get(n) };
+        let (source, operand) = (self.get(prefix.source), if alt2 { n.into() } else { self.get(n) });
         let alternative = |mode: u8| Some(Prefix { mode: prefix.mode & !Prefix::WITH | mode, ..prefix });
-        match opcode {
+        match OPCODE {
             0x00 => self.stop(),
             0x01 => {}
             0x02 => self.start_cache(),
-            0x03 => self.shift(to, source(self) >> 1, source(self) & 1),
-            0x04 => self.shift(to, source(self) << 1 | u16::from(self.chip.flags.carry), source(self) >> 15),
+            0x03 => self.shift(to, source >> 1, source & 1),
+            0x04 => self.shift(to, source << 1 | u16::from(self.chip.flags.carry), source >> 15),
             0x05 => return self.branch(prefix, |_| true),
             0x06 => return self.branch(prefix, |flags| flags.sign() == flags.overflow),
             0x07 => return self.branch(prefix, |flags| flags.sign() != flags.overflow),
@@ -30,10 +52,10 @@ impl Processor<'_, '_> {
             0x0D => return self.branch(prefix, |flags| flags.carry),
             0x0E => return self.branch(prefix, |flags| !flags.overflow),
             0x0F => return self.branch(prefix, |flags| flags.overflow),
-            0x10..=0x1F if prefix.has(Prefix::WITH) => self.set(n, source(self)),
+            0x10..=0x1F if prefix.has(Prefix::WITH) => self.set(n, source),
             0x10..=0x1F => return Some(Prefix { destination: n, ..prefix }),
             0x20..=0x2F => return Some(Prefix { mode: prefix.mode | Prefix::WITH, source: n, destination: n }),
-            0x30..=0x3B => self.store(self.get(n), source(self), !alt1),
+            0x30..=0x3B => self.store(self.get(n), source, !alt1),
             0x3C => self.end_loop(),
             0x3D => return alternative(Prefix::ALT1),
             0x3E => return alternative(Prefix::ALT2),
@@ -44,35 +66,35 @@ impl Processor<'_, '_> {
                 self.result(to, colour.into());
             }
             0x4C => self.plot(),
-            0x4D => self.result(to, source(self).swap_bytes()),
-            0x4E if alt1 => self.chip.plotter.options = source(self) as u8,
-            0x4E => self.chip.plotter.set_colour(source(self) as u8),
-            0x4F => self.result(to, !source(self)),
+            0x4D => self.result(to, source.swap_bytes()),
+            0x4E if alt1 => self.chip.plotter.options = source as u8,
+            0x4E => self.chip.plotter.set_colour(source as u8),
+            0x4F => self.result(to, !source),
             0x50..=0x5F => {
-                let sum = self.add(source(self), operand(self), alt1 && self.chip.flags.carry);
+                let sum = self.add(source, operand, alt1 && self.chip.flags.carry);
                 self.set(to, sum);
             }
             // CMP
-            0x60..=0x6F if alt1 && alt2 => _ = self.add(source(self), !self.get(n), true),
+            0x60..=0x6F if alt1 && alt2 => _ = self.add(source, !self.get(n), true),
             0x60..=0x6F => {
-                let difference = self.add(source(self), !operand(self), !alt1 || self.chip.flags.carry);
+                let difference = self.add(source, !operand, !alt1 || self.chip.flags.carry);
                 self.set(to, difference);
             }
             0x70 => self.merge(to),
-            0x71..=0x7F => self.result(to, source(self) & if alt1 { !operand(self) } else { operand(self) }),
-            0x80..=0x8F => self.multiply_bytes(to, source(self), operand(self), !alt1),
-            0x90 => self.store(self.chip.buses.ram_address, source(self), true),
+            0x71..=0x7F => self.result(to, source & if alt1 { !operand } else { operand }),
+            0x80..=0x8F => self.multiply_bytes(to, source, operand, !alt1),
+            0x90 => self.store(self.chip.buses.ram_address, source, true),
             0x91..=0x94 => self.set(11, self.get(15).wrapping_add(n.into())),
-            0x95 => self.result(to, source(self) as i8 as u16),
+            0x95 => self.result(to, source as i8 as u16),
             // DIV2 differs from ASR in taking -1 to 0.
-            0x96 if alt1 && source(self) == 0xFFFF => self.shift(to, 0, 1),
-            0x96 => self.shift(to, (source(self) as i16 >> 1) as u16, source(self) & 1),
-            0x97 => self.shift(to, source(self) >> 1 | u16::from(self.chip.flags.carry) << 15, source(self) & 1),
-            0x98..=0x9D if alt1 => self.jump_long(self.get(n) as u8, source(self)),
+            0x96 if alt1 && source == 0xFFFF => self.shift(to, 0, 1),
+            0x96 => self.shift(to, (source as i16 >> 1) as u16, source & 1),
+            0x97 => self.shift(to, source >> 1 | u16::from(self.chip.flags.carry) << 15, source & 1),
+            0x98..=0x9D if alt1 => self.jump_long(self.get(n) as u8, source),
             0x98..=0x9D => self.pc = self.get(n),
-            0x9E => self.byte_result(to, source(self) & 0xFF),
-            0x9F => self.multiply_words(to, source(self), alt1),
-            0xA0..=0xAF if alt1 || alt2 => self.move_direct(n, alt1, |this| u16::from(this.take_byte()) * 2),
+            0x9E => self.byte_result(to, source & 0xFF),
+            0x9F => self.multiply_words(to, source, alt1),
+            0xA0..=0xAF if alt1 || alt2 => self.move_direct(n, alt1, true),
             0xA0..=0xAF => {
                 let value = self.take_byte() as i8;
                 self.set(n, value as u16);
@@ -83,9 +105,9 @@ impl Processor<'_, '_> {
                 self.result(to, self.get(n));
             }
             0xB0..=0xBF => return Some(Prefix { source: n, ..prefix }),
-            0xC0 => self.byte_result(to, source(self) >> 8),
-            0xC1..=0xCF if alt1 => self.result(to, source(self) ^ operand(self)),
-            0xC1..=0xCF => self.result(to, source(self) | operand(self)),
+            0xC0 => self.byte_result(to, source >> 8),
+            0xC1..=0xCF if alt1 => self.result(to, source ^ operand),
+            0xC1..=0xCF => self.result(to, source | operand),
             0xD0..=0xDE => self.result(n, self.get(n).wrapping_add(1)),
             0xDF if !alt2 => {
                 let colour = self.rom_buffer();
@@ -93,24 +115,24 @@ impl Processor<'_, '_> {
             }
             0xDF if alt1 => {
                 self.rom_buffer();
-                self.chip.buses.rom_bank = source(self) as u8 & 0x7F;
+                self.chip.buses.rom_bank = source as u8 & 0x7F;
             }
             0xDF => {
                 self.wait_for_ram();
-                self.chip.buses.ram_bank = source(self) as u8 & 1;
+                self.chip.buses.ram_bank = source as u8 & 1;
             }
             0xE0..=0xEE => self.result(n, self.get(n).wrapping_sub(1)),
             0xEF => {
                 let byte = self.rom_buffer();
                 let value = match (alt1, alt2) {
                     (false, false) => byte.into(),
-                    (true, false) => u16::from(byte) << 8 | source(self) & 0x00FF,
-                    (false, true) => u16::from(byte) | source(self) & 0xFF00,
+                    (true, false) => u16::from(byte) << 8 | source & 0x00FF,
+                    (false, true) => u16::from(byte) | source & 0xFF00,
                     (true, true) => byte as i8 as u16,
                 };
                 self.set(to, value);
             }
-            0xF0..=0xFF if alt1 || alt2 => self.move_direct(n, alt1, Self::take_word),
+            0xF0..=0xFF if alt1 || alt2 => self.move_direct(n, alt1, false),
             0xF0..=0xFF => {
                 let value = self.take_word();
                 self.set(n, value);
@@ -192,9 +214,9 @@ impl Processor<'_, '_> {
 
     /// LM, LMS, SM and SMS. The RAM must be free before the address is fetched.
     #[inline(always)]
-    fn move_direct(&mut self, register: u8, loads: bool, take_address: impl FnOnce(&mut Self) -> u16) {
+    fn move_direct(&mut self, register: u8, loads: bool, short: bool) {
         self.wait_for_ram();
-        let address = take_address(self);
+        let address = if short { 2 * u16::from(self.take_byte()) } else { self.take_word() };
         if loads { self.load_into(register, address, true) } else { self.store(address, self.get(register), true) }
     }
 

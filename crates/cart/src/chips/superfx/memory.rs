@@ -10,6 +10,8 @@ use super::{Memories, SuperFx};
 
 const CACHE_SIZE: u16 = 512;
 const LINE_SIZE: u16 = 16;
+const LINES: usize = (CACHE_SIZE / LINE_SIZE) as usize;
+const EMPTY: [u16; LINES] = [u16::MAX; LINES];
 const FIRST_RAM_BANK: u8 = 0x60;
 
 /// Banks $00-$3F show 32 KiB twice, and $40-$5F the same 2 MiB in whole banks.
@@ -28,31 +30,35 @@ pub fn ram_offset(bank: u8, address: u16, size: usize) -> usize {
 #[inline(always)]
 fn rom_byte(rom: &[u8], bank: u8, address: u16) -> u8 {
     let offset = rom_offset(bank, address);
-    rom.get(offset).copied().unwrap_or_else(|| rom[crate::mirror(offset, rom.len())])
+    match rom.get(offset) {
+        Some(&byte) => byte,
+        None => mirrored_byte(rom, offset),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn mirrored_byte(rom: &[u8], offset: usize) -> u8 {
+    rom[crate::mirror(offset, rom.len())]
 }
 
 /// It covers the 512 bytes from its base, each at the place that the low 9 bits of its address give.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cache {
     pub base: u16,
-    /// A bit for each line that has been filled.
-    filled: u32,
+    /// The address of what each line holds, over 16.
+    tags: [u16; LINES],
     #[serde(with = "serde_bytes")]
     bytes: [u8; CACHE_SIZE as usize],
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Self { base: 0, filled: 0, bytes: [0; _] }
+        Self { base: 0, tags: EMPTY, bytes: [0; _] }
     }
 }
 
 impl Cache {
-    #[inline(always)]
-    fn line_bit(address: u16) -> u32 {
-        1 << (address % CACHE_SIZE / LINE_SIZE)
-    }
-
     #[inline(always)]
     pub fn covers(&self, address: u16) -> bool {
         address.wrapping_sub(self.base) < CACHE_SIZE
@@ -60,7 +66,7 @@ impl Cache {
 
     #[inline(always)]
     pub fn holds(&self, address: u16) -> bool {
-        self.covers(address) && self.filled & Self::line_bit(address) != 0
+        self.tags[usize::from(address / LINE_SIZE) % LINES] == address / LINE_SIZE
     }
 
     #[inline(always)]
@@ -72,14 +78,15 @@ impl Cache {
     pub fn write(&mut self, address: u16, value: u8) {
         self.bytes[usize::from(address % CACHE_SIZE)] = value;
         if address % LINE_SIZE == LINE_SIZE - 1 {
-            self.filled |= Self::line_bit(address);
+            let covered = self.base.wrapping_add(address.wrapping_sub(self.base) % CACHE_SIZE);
+            self.tags[usize::from(address / LINE_SIZE) % LINES] = covered / LINE_SIZE;
         }
     }
 
     /// Empties the cache, and starts it at the line of `address`.
     #[inline(always)]
     pub fn restart(&mut self, address: u16) {
-        (self.base, self.filled) = (address & !(LINE_SIZE - 1), 0);
+        (self.base, self.tags) = (address & !(LINE_SIZE - 1), EMPTY);
     }
 }
 

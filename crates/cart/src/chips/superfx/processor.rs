@@ -132,13 +132,13 @@ impl SuperFx {
                 if processor.time >= processor.end {
                     break 'run;
                 }
-                prefix = processor.execute(pending);
+                prefix = processor.step(pending);
             }
             while prefix.is_none() {
                 if processor.time >= processor.end {
                     break 'run;
                 }
-                prefix = processor.execute(Prefix::NONE);
+                prefix = processor.step(Prefix::NONE);
             }
         }
         let Processor { time, pc, pipeline, .. } = processor;

@@ -70,6 +70,7 @@ impl Timing {
     }
 
     /// What this many bytes then cost: plain writes, or each read and written back.
+    #[inline(always)]
     pub fn interleaved(self, bytes: u64, merged: bool) -> u64 {
         self.cycle
             * match (merged, bytes) {
