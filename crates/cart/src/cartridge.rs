@@ -88,6 +88,13 @@ impl Cartridge {
         }
     }
 
+    /// The `size` bytes from `address`, if they are one run of RAM that no chip is using.
+    pub fn plain_ram(&self, address: u32, size: u32) -> Option<&[u8]> {
+        let Location::Ram(first) = self.locate(address) else { return None };
+        let last = first + size as usize - 1;
+        (self.locate(address + size - 1) == Location::Ram(last)).then(|| &self.state.ram[first..=last])
+    }
+
     /// The byte of memory at a location.
     #[inline]
     pub fn byte_at(&self, location: Location) -> Option<u8> {
@@ -150,6 +157,13 @@ impl Cartridge {
         self.caught_up(Goal { stop_on_irq: true, ..Goal::at(limit) })
             .and_then(|(board, _)| board.irq_since())
             .map_or(limit, |since| since.min(limit))
+    }
+
+    /// Lets the chip lead a console that will only test [`Signals::busy`] before `limit`. Returns when the flag falls,
+    /// or else `limit`.
+    pub fn lead_while_busy(&mut self, limit: u64) -> u64 {
+        let memories = Memories { rom: self.rom.bytes(), ram: &mut self.state.ram };
+        self.state.chip.board_mut().map_or(0, |board| board.lead_while_busy(memories, limit))
     }
 
     /// The 4 bytes at an address, if the console may read them while it is ahead of the chip. It must then call

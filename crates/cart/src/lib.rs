@@ -11,6 +11,6 @@ mod titles;
 
 pub use board::{Location, Mapping, mirror};
 pub use cartridge::{Cartridge, CartridgeState};
-pub use chips::Signals;
+pub use chips::{BusyFlag, Signals};
 pub use header::{Chip, Header};
 pub use rom::{MAX_ROM_SIZE, Rom, RomError, RomWarning};

@@ -70,7 +70,6 @@ reset:
     sep #$20
 
     stz $3034
-    stz $3037
     put $3038, SCREEN / $400
     put $3039, 1
     put SCMR, CHIP_HAS_BOTH
@@ -95,10 +94,15 @@ resident:
 @picture:
     ldx pictures
     stx $3000
+    ; With B up, the chip's IRQ is masked.
+    lda $4219
+    and #$80
+    eor #$80
+    sta $3037
     ldx #.loword(draw)
     stx $301E
-    bit $4219
-    bpl @poll
+    asl
+    bcs @poll
 @sleep:
     wai
     lda SFR

@@ -50,8 +50,19 @@ pub struct Signals {
     pub watches_bus: bool,
     /// For the moment, even plain ROM must be read through the cartridge.
     pub contests_rom: bool,
+    /// The chip is at work, and this flag says so.
+    pub busy: Option<BusyFlag>,
     /// Changes whenever the answers of [`Cartridge::plain_rom`](crate::Cartridge::plain_rom) do.
     pub map: u64,
+}
+
+/// The bit that games poll until a chip has finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BusyFlag {
+    /// The register, in any system bank.
+    pub address: u16,
+    /// The bit, which is set meanwhile.
+    pub mask: u8,
 }
 
 /// A board with a chip.
@@ -86,6 +97,12 @@ pub(crate) trait Board {
 
     /// The console takes back the accesses that it has reported for this time and later.
     fn forget_accesses(&mut self, _from: u64) {}
+
+    /// Runs ahead of a console that only tests [`Signals::busy`] until `limit`. Returns when the flag falls, or else
+    /// `limit`. Until that time the flag must still read as set, whatever the rest of its register shows.
+    fn lead_while_busy(&mut self, _memories: Memories<'_>, _limit: u64) -> u64 {
+        0
+    }
 
     /// When the IRQ line rose, while it is asserted.
     fn irq_since(&self) -> Option<u64> {

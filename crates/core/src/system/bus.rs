@@ -59,7 +59,7 @@ impl System {
     #[inline(always)]
     pub(super) fn needs_every_cycle(&self) -> bool {
         let chip = self.chip.watches_bus | (self.chip.may_irq & !self.irq_masked) | self.chip_sample.is_some();
-        self.console_needs_every_cycle() | chip
+        self.console_needs_every_cycle() | chip | self.chip_polled
     }
 
     /// The same, leaving the cartridge aside.

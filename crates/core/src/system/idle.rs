@@ -137,7 +137,7 @@ impl System {
     }
 
     /// Lets as many whole periods pass as end before `limit`.
-    fn skip(&mut self, period: u64, limit: u64, observer: &mut impl Observer) {
+    pub(super) fn skip(&mut self, period: u64, limit: u64, observer: &mut impl Observer) {
         if !self.state.math.busy() {
             let clocks = self.clocks_before(limit);
             self.advance(clocks - clocks % period, observer);

@@ -54,7 +54,7 @@ fn in_system_bank(address: u32) -> bool {
 
 /// Whether the console's own registers lie around this address.
 #[inline(always)]
-fn is_io(address: u32) -> bool {
+pub fn is_io(address: u32) -> bool {
     in_system_bank(address) && (0x2000..0x6000).contains(&(address as u16))
 }
 

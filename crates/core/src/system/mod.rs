@@ -10,6 +10,7 @@ mod events;
 mod idle;
 mod io;
 mod memory;
+mod polling;
 mod run;
 mod slot;
 mod speculation;
@@ -78,6 +79,8 @@ pub struct System {
     chip: Signals,
     /// When the chip was last brought up to date, or a little before.
     chip_synced: u64,
+    /// The running instruction has read the chip's busy flag.
+    chip_polled: bool,
     /// When the CPU last sampled the chip's IRQ line, if the chip has yet to be asked.
     chip_sample: Option<u64>,
     speculation: speculation::Speculation,
@@ -125,6 +128,7 @@ impl System {
             chip: Signals::default(),
             chip_sample: None,
             chip_synced: 0,
+            chip_polled: false,
             speculation: speculation::Speculation::new(),
             lockstep: false,
             pages: memory::Pages::new(),

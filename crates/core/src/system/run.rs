@@ -37,6 +37,9 @@ impl System {
                     self.run_on_budget(cpu, rom, observer);
                 }
             }
+            if self.chip_polled {
+                self.skip_polls(cpu, rom, observer);
+            }
             if !self.step_in_full(cpu, observer) {
                 break;
             }

@@ -11,7 +11,10 @@ impl System {
             Location::Rom(_) if self.chip.contests_rom => {
                 self.access_chip(|system, now| system.cartridge.read_chip(now, address))
             }
-            Location::Chip => self.access_chip(|system, now| system.cartridge.read_chip(now, address)),
+            Location::Chip => {
+                self.chip_polled |= self.chip.busy.is_some_and(|flag| flag.address == address as u16);
+                self.access_chip(|system, now| system.cartridge.read_chip(now, address))
+            }
             location => self.cartridge.byte_at(location),
         };
         value.unwrap_or(self.state.open_bus)

@@ -63,7 +63,7 @@ impl System {
                 }
                 (*cpu, self.state.open_bus, self.irq_masked) = (start, open_bus, start.p.i);
             }
-            if self.state.beam.now == now {
+            if self.state.beam.now == now || self.chip_polled {
                 return;
             }
         }

@@ -1,7 +1,7 @@
 //! DMA and HDMA on the bus. The rules are in ref-docs/cpu-timing.md.
 
 use super::io::WORK_RAM_PORT;
-use super::memory::work_ram_offset;
+use super::memory::{PAGE_SIZE, is_io, work_ram_offset};
 use super::{System, WORK_RAM_SIZE};
 use crate::dma::{Dma, HdmaWork};
 use crate::{Accessor, Observer};
@@ -176,7 +176,10 @@ impl System {
             if self.chip.watches_bus { self.next_event - now - 1 } else { self.clocks_before(self.quiet_until()) };
         let most = left.min((clocks / CYCLE) as usize);
         let rom = self.cartridge.rom().bytes();
-        let Some(source) = Self::plain_memory(&self.pages, rom, &self.work_ram, address) else { return 0 };
+        let on_cartridge = work_ram_offset(address).is_none() && !is_io(address) && self.cheats.is_empty();
+        let cartridge_ram = || self.cartridge.plain_ram(address, PAGE_SIZE - address % PAGE_SIZE);
+        let source = Self::plain_memory(&self.pages, rom, &self.work_ram, address);
+        let Some(source) = source.or_else(|| on_cartridge.then(cartridge_ram)?) else { return 0 };
         if most < MIN_BLOCK {
             return 0;
         }

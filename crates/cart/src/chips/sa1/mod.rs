@@ -138,7 +138,7 @@ impl Board for Sa1 {
     fn signals(&self) -> Signals {
         let active = !self.is_dormant();
         let may_irq = self.irq_since().is_some() || active && self.link.console_takes_irqs();
-        Signals { may_irq, watches_bus: active, contests_rom: false, map: self.map.rom_banks() }
+        Signals { may_irq, watches_bus: active, map: self.map.rom_banks(), ..Signals::default() }
     }
 
     fn reset(&mut self, now: u64) {

@@ -13,7 +13,7 @@ mod timing;
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, require};
 
-use super::{Board, Goal, Memories, Signals};
+use super::{Board, BusyFlag, Goal, Memories, Signals};
 use crate::Location;
 
 /// No instruction or buffered transfer lasts this many clocks.
@@ -122,9 +122,7 @@ impl Board for SuperFx {
     }
 
     fn run_to(&mut self, memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
-        if self.phase == Phase::Running && self.time < goal.time {
-            self.run(memories, goal.time);
-        }
+        self.lead_while_busy(memories, goal.time);
         if self.phase == Phase::Stopping && self.time <= goal.time {
             self.phase = Phase::Stopped;
             if self.control.irq_enabled() {
@@ -134,13 +132,21 @@ impl Board for SuperFx {
         self.irq_since.filter(|_| goal.stop_on_irq).map_or(goal.time, |since| since.min(goal.time))
     }
 
+    fn lead_while_busy(&mut self, memories: Memories<'_>, limit: u64) -> u64 {
+        if self.phase == Phase::Running && self.time < limit {
+            self.run(memories, limit);
+        }
+        if self.phase == Phase::Running { limit } else { self.time.min(limit) }
+    }
+
     fn irq_since(&self) -> Option<u64> {
         self.irq_since
     }
 
     fn signals(&self) -> Signals {
         let may_irq = self.irq_since.is_some() || self.is_going() && self.control.irq_enabled();
-        Signals { may_irq, contests_rom: self.holds_rom(), ..Signals::default() }
+        let busy = self.is_going().then_some(BusyFlag { address: 0x3030, mask: registers::GO });
+        Signals { may_irq, busy, contests_rom: self.holds_rom(), ..Signals::default() }
     }
 
     fn reset(&mut self, _: u64) {

@@ -6,7 +6,7 @@ use super::processor::Flags;
 use super::timing::Timing;
 use super::{NOP, Phase, SuperFx};
 
-const GO: u8 = 0x20;
+pub const GO: u8 = 0x20;
 /// A GSU-2.
 const VERSION: u8 = 4;
 
@@ -25,32 +25,39 @@ pub struct Control {
 }
 
 impl Control {
+    #[inline(always)]
     pub fn irq_enabled(&self) -> bool {
         self.config & 0x80 == 0
     }
 
+    #[inline(always)]
     pub fn multiplies_fast(&self) -> bool {
         self.config & 0x20 != 0
     }
 
     /// Master clocks in a cycle.
+    #[inline(always)]
     pub fn cycle(&self) -> u64 {
         2 - u64::from(self.fast_clock)
     }
 
+    #[inline(always)]
     pub fn has_rom(&self) -> bool {
         self.screen_mode & 0x10 != 0
     }
 
+    #[inline(always)]
     pub fn has_ram(&self) -> bool {
         self.screen_mode & 0x08 != 0
     }
 
+    #[inline(always)]
     pub fn planes(&self) -> u8 {
         [2, 4, 4, 8][usize::from(self.screen_mode & 3)]
     }
 
     /// The screen's height, unless it is laid out as sprites are.
+    #[inline(always)]
     pub fn tiles_in_column(&self) -> Option<usize> {
         let height = usize::from(self.screen_mode >> 2 & 1 | self.screen_mode >> 4 & 2);
         (height < 3).then_some(16 + 4 * height)
