@@ -122,7 +122,9 @@ impl Board for SuperFx {
     }
 
     fn run_to(&mut self, memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
-        self.lead_while_busy(memories, goal.time);
+        if !goal.stop_on_irq || self.irq_since.is_none() {
+            self.lead_while_busy(memories, goal.time);
+        }
         if self.phase == Phase::Stopping && self.time <= goal.time {
             self.phase = Phase::Stopped;
             if self.control.irq_enabled() {
