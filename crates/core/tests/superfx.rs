@@ -179,8 +179,8 @@ fn clocks_per_pass(body: &[u8], fast: bool, cached: bool) -> u64 {
     let set_up = [if cached { CACHE } else { NOP }, 0xA0, 1, COLOR, 0xA3, 7];
     let code = [&set_up[..], &iwt(12, PASSES), &[0x2F, 0x1D], body, &[LOOP, NOP], &STOP].concat();
     let program = cartridge(&[], |console| {
-        console.store(0x7000, &code).store(0x3034, &[0x70]).store(CLOCK, &[fast.into()]).store(0x3038, &[8]);
-        wait(console.store(SCREEN_MODE, &[BOTH_BUSES | 3]).store(0x301E, &[0, 0x10]));
+        console.store(0x7200, &code).store(0x3034, &[0x70]).store(CLOCK, &[fast.into()]).store(0x3038, &[8]);
+        wait(console.store(SCREEN_MODE, &[BOTH_BUSES | 3]).store(0x301E, &[0, 0x12]));
     });
     let trace = program.trace(2);
     let clocks = trace.reads_of(SFR.into()).last().unwrap().time - trace.writes_to(0x301F)[0].time;

@@ -3,6 +3,7 @@
 //! A chip lags behind the console, and catches up when it is accessed or asked. As for every other chip, running to
 //! one time and then to another must equal running straight to the second. Times are master clocks since power-on.
 
+mod cx4;
 mod read_ahead;
 mod sa1;
 mod superfx;
@@ -128,6 +129,7 @@ pub(crate) enum ChipState {
     None,
     Sa1(sa1::Sa1),
     SuperFx(superfx::SuperFx),
+    Cx4(cx4::Cx4),
 }
 
 /// Gives the chip in a [`ChipState`] to `$some`.
@@ -137,13 +139,14 @@ macro_rules! with_board {
             ChipState::None => None,
             ChipState::Sa1($board) => Some($some),
             ChipState::SuperFx($board) => Some($some),
+            ChipState::Cx4($board) => Some($some),
         }
     };
 }
 
 impl ChipState {
     pub fn supports(chip: Chip) -> bool {
-        matches!(chip, Chip::Sa1 | Chip::SuperFx)
+        matches!(chip, Chip::Sa1 | Chip::SuperFx | Chip::Cx4)
     }
 
     /// The chip of a cartridge at power-on, and the bytes of RAM inside it.
@@ -151,6 +154,7 @@ impl ChipState {
         match header.chip {
             Some(Chip::Sa1) => (Self::Sa1(sa1::Sa1::new(region, 0)), sa1::IRAM_SIZE),
             Some(Chip::SuperFx) => (Self::SuperFx(superfx::SuperFx::new()), 0),
+            Some(Chip::Cx4) => (Self::Cx4(cx4::Cx4::new(region)), cx4::DATA_RAM_SIZE),
             _ => (Self::None, 0),
         }
     }
