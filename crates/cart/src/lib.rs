@@ -7,6 +7,7 @@ mod chips;
 mod header;
 mod reset_code;
 mod rom;
+mod tiers;
 mod titles;
 
 pub use board::{Location, Mapping, mirror};
@@ -14,3 +15,4 @@ pub use cartridge::{Cartridge, CartridgeState};
 pub use chips::{BusyFlag, Signals};
 pub use header::{Chip, Header};
 pub use rom::{MAX_ROM_SIZE, Rom, RomError, RomWarning};
+pub use tiers::{BOARDS, BoardInfo, Tier};

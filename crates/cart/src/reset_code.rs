@@ -3,6 +3,8 @@
 //! Every program starts by leaving emulation mode, setting register widths and the stack, or writing to the
 //! console's registers. Each such instruction earns points, the more the less likely it is in random bytes.
 
+use supercycle_wdc65816::instruction_length;
+
 /// The points that make code plausible: SEI, CLC, XCE just reach it.
 pub(crate) const PLAUSIBLE: u32 = 28;
 
@@ -23,7 +25,7 @@ pub(crate) fn evidence(reset: u16, read: impl Fn(u32) -> Option<u8>) -> u32 {
         let Some(opcode) = read(at) else { break };
         let [low, high, bank] = [1, 2, 3].map(|index| read(at + index).unwrap_or(0));
         let word = u32::from(u16::from_le_bytes([low, high]));
-        let mut next = at + length(opcode, narrow);
+        let mut next = at + instruction_length(opcode, narrow & 0x20 != 0, narrow & 0x10 != 0) as u32;
         let mut earned = 0;
         match opcode {
             // BRK, COP, returns, STP, and the $FF of blank memory.
@@ -47,17 +49,4 @@ pub(crate) fn evidence(reset: u16, read: impl Fn(u32) -> Option<u8>) -> u32 {
         (at, previous) = (next & 0xFF_FFFF, opcode);
     }
     points
-}
-
-/// The bytes in an instruction.
-fn length(opcode: u8, narrow: u8) -> u32 {
-    let immediate = |flag: u8| if narrow & flag != 0 { 2 } else { 3 };
-    match (opcode, opcode & 0x0F) {
-        (0xA0 | 0xA2 | 0xC0 | 0xE0, _) => immediate(0x10),
-        (_, 0x9) if opcode & 0x10 == 0 => immediate(0x20),
-        (0x22 | 0x5C, _) | (_, 0xF) => 4,
-        (0x20 | 0x44 | 0x54 | 0x62 | 0x82 | 0xF4, _) | (_, 0x9 | 0xC..=0xE) => 3,
-        (_, 0x8 | 0xA | 0xB) => 1,
-        _ => 2,
-    }
 }

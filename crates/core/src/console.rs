@@ -126,6 +126,12 @@ impl Console {
         self.system.poke(address & 0xFF_FFFF, value);
     }
 
+    /// Whether two addresses reach the same byte, as mirrors do.
+    pub fn same_byte(&self, first: u32, second: u32) -> bool {
+        first == second
+            || self.system.memory_index(first).is_some_and(|index| Some(index) == self.system.memory_index(second))
+    }
+
     /// The 128 KiB at $7E:0000.
     pub fn work_ram(&self) -> &[u8] {
         &self.system.work_ram[..]

@@ -38,7 +38,7 @@ mod snapshot;
 mod system;
 
 pub use console::{Config, Console, Output};
-pub use observer::{Accessor, BusAccess, Observer};
+pub use observer::{Accessor, BusAccess, Hazard, Observer};
 pub use ports::{Buttons, Controllers, Device, Pointer, PointerButtons};
 pub use snapshot::{Snapshot, StateError};
 pub use supercycle_apu::{self as apu, SAMPLE_RATE};

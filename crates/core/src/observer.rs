@@ -12,6 +12,20 @@ pub enum Accessor {
     Dma,
 }
 
+/// Why an access does not do on a console what its author may expect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Hazard {
+    /// VRAM is written while the PPU draws, so the write is lost.
+    VramInUse,
+    /// OAM is written while the PPU draws, so the write lands elsewhere.
+    OamInUse,
+    /// A product, quotient or remainder is read before it is ready.
+    MathBusy,
+    /// A pad register is read during the automatic read.
+    PadsBusy,
+}
+
 /// One read or write on the console's buses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -25,6 +39,8 @@ pub struct BusAccess {
     /// The byte of work RAM that it reached, through any mirror or $2180. With it, an observer can tell reads of
     /// memory that was never written.
     pub work_ram: Option<usize>,
+    /// What is wrong with its timing, if anything.
+    pub hazard: Option<Hazard>,
     /// Master clocks since power-on.
     pub time: u64,
     /// Where the beam was.
@@ -34,9 +50,14 @@ pub struct BusAccess {
 /// Watches a console through [`Console::run_frame_observed`](crate::Console::run_frame_observed). Watching never
 /// changes the run. The observer `()` sees nothing and compiles away.
 pub trait Observer: supercycle_ppu::Observer + supercycle_apu::Observer {
-    /// Whether [`Observer::step`], [`Observer::read`] and [`Observer::write`] are called. Every cycle is then run
+    /// Whether the methods about instructions and accesses are called. Every cycle is then run
     /// singly, which is several times slower.
     const WATCHES_CPU: bool = true;
+
+    /// Asked between instructions. `true` ends the call to the console there; the next call goes on with the same frame.
+    fn pauses(&mut self, _cpu: &Cpu) -> bool {
+        false
+    }
 
     /// An instruction or interrupt has begun. `cpu` is as it was before the first cycle.
     fn step(&mut self, _cpu: &Cpu, _step: Step) {}

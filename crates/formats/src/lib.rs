@@ -1,4 +1,4 @@
-//! The files around a SNES game: archives, patches, cheats, state files and movies.
+//! The files around a SNES game: archives, patches, cheats, state files, movies and symbols.
 //!
 //! Bytes go in and values come out: nothing here opens a path. Every reader has a limit in [`limits`] and a typed
 //! error whose text is fit to show to a user. docs/formats.md describes the layouts.
@@ -14,6 +14,7 @@ pub mod patch;
 mod picture;
 pub mod rom_file;
 pub mod state_file;
+pub mod symbols;
 
 pub use container::FileError;
 pub use game_id::GameId;

@@ -10,6 +10,8 @@ pub const ROM: usize = supercycle::MAX_ROM_SIZE + 512;
 pub const PATCH: usize = 32 * MIB;
 /// A cheat or settings file.
 pub const TEXT: usize = 4 * MIB;
+/// A symbol file.
+pub const SYMBOLS: usize = 256 * MIB;
 /// A state file, and all its sections unpacked.
 pub const STATE: usize = 16 * MIB;
 /// A movie file, all its sections unpacked, or the input log of a `.bk2`.

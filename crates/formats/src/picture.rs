@@ -19,6 +19,11 @@ impl Picture {
         frame.rows().for_each(|row| self.pixels.extend_from_slice(row));
     }
 
+    /// The picture, borrowed.
+    pub fn as_frame(&self) -> Frame<'_> {
+        Frame { width: self.width, height: self.height, pitch: self.width, pixels: &self.pixels }
+    }
+
     /// Three bytes a pixel.
     pub fn to_rgb(&self) -> Vec<u8> {
         let widen = |value: u16, most: u16| ((value * 255 + most / 2) / most) as u8;

@@ -6,9 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use supercycle::apu::{ApuState, SPC_FILE_SIZE, is_spc_file};
-use supercycle::{Console, Frame, Rom, SAMPLE_RATE};
+use supercycle::{Console, Rom, SAMPLE_RATE};
 use supercycle_formats::movie::{Movie, Setup};
-use supercycle_formats::{Picture, limits, rom_file};
+use supercycle_formats::state_file::StateFile;
+use supercycle_formats::symbols::Symbols;
+use supercycle_formats::{GameId, Picture, limits, rom_file};
 
 /// A file that can be run.
 pub enum Program {
@@ -47,11 +49,67 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// A frame as a PNG, pixel for pixel.
-pub fn png(frame: Frame) -> Result<Vec<u8>> {
-    let (mut picture, mut bytes) = (Picture::default(), Cursor::new(Vec::new()));
-    picture.copy_from(frame);
-    let mut encoder = png::Encoder::new(&mut bytes, frame.width as u32, frame.height as u32);
+/// Writes a whole file, and makes its folder if need be.
+pub fn write_in_new_folder(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    write(path, bytes)
+}
+
+/// Reads a whole file of at most `limit` bytes.
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    File::open(path)
+        .and_then(|file| limits::read_at_most(file, limit))
+        .with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads a text file of at most `limit` bytes.
+pub fn text(path: &Path, limit: usize) -> Result<String> {
+    Ok(supercycle_formats::text(&read(path, limit)?).into_owned())
+}
+
+/// Reads a cartridge.
+pub fn rom(path: &Path) -> Result<Rom> {
+    let Program::Rom(rom) = load(path)? else { anyhow::bail!("{} is an .spc file, not a ROM", path.display()) };
+    Ok(rom)
+}
+
+/// The bytes of a ROM, out of any archive, for another emulator to make of them what it will.
+pub fn image(path: &Path) -> Result<Vec<u8>> {
+    let read = || -> Result<_> { Ok(rom_file::best_image(File::open(path)?)?.bytes) };
+    read().with_context(|| format!("cannot load {}", path.display()))
+}
+
+/// Reads a symbol file.
+pub fn symbols(path: &Path) -> Result<Symbols> {
+    Symbols::parse(&read(path, limits::SYMBOLS)?).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Loads a state file into a console.
+pub fn load_state(path: &Path, console: &mut Console) -> Result<()> {
+    let bytes = read(path, limits::STATE)?;
+    let mut load = || -> Result<()> {
+        let file = StateFile::decode(&bytes)?;
+        file.game.must_be(&GameId::of(console.rom()))?;
+        Ok(console.load_state(&file.console)?)
+    };
+    load().with_context(|| format!("cannot load {}", path.display()))
+}
+
+/// A console's state as a file that the player opens too. It has no date, so that equal states are equal files.
+pub fn state(console: &Console) -> Vec<u8> {
+    let (game, picture) = (GameId::of(console.rom()), Picture::default());
+    let mut file = StateFile { game, saved_at: 0, save_checksum: 0, picture, console: Vec::new() };
+    file.picture.copy_from(console.frame());
+    console.save_state(&mut file.console);
+    file.encode()
+}
+
+/// A picture as a PNG, pixel for pixel.
+pub fn png(picture: &Picture) -> Result<Vec<u8>> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width as u32, picture.height as u32);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&picture.to_rgb())?;
@@ -90,4 +148,9 @@ impl<'a> Wav<'a> {
     pub fn finish(self) -> Result<()> {
         self.writer.finalize().with_context(|| format!("cannot write {}", self.path.display()))
     }
+}
+
+/// Reads a cartridge without the firmware or other files that it needs to run.
+pub fn rom_alone(path: &Path) -> Result<Rom> {
+    Rom::parse(&image(path)?).with_context(|| format!("cannot load {}", path.display()))
 }

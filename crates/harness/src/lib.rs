@@ -1,7 +1,9 @@
 //! What `supercycle-test` is made of. It needs no display, GPU or sound library.
 
+pub mod case;
 pub mod commands;
 pub mod files;
 pub mod libretro;
 pub mod script;
+pub mod suite;
 pub mod vectors;

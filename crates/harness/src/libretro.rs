@@ -12,6 +12,10 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, ensure};
 use libloading::Library;
 
+use supercycle::Frame;
+use supercycle_formats::Picture;
+
+use crate::case::pictures::pixel;
 use crate::script::Input;
 
 const GET_CAN_DUPE: c_uint = 3;
@@ -23,6 +27,9 @@ const GET_LOG_INTERFACE: c_uint = 27;
 const GET_SAVE_DIRECTORY: c_uint = 31;
 const GET_AUDIO_VIDEO_ENABLE: c_uint = 47;
 const JOYPAD: c_uint = 1;
+const SYSTEM_RAM: c_uint = 2;
+const XRGB8888: c_uint = 1;
+const RGB565: c_uint = 2;
 
 #[repr(C)]
 struct Variable {
@@ -57,6 +64,10 @@ struct Shared {
     folder: CString,
     input: Input,
     delivered: Delivered,
+    pixel_format: c_uint,
+    /// The last picture and this frame's sound, where they are kept.
+    picture: Option<Picture>,
+    sound: Option<Vec<[i16; 2]>>,
 }
 
 static SHARED: LazyLock<Mutex<Shared>> = LazyLock::new(Mutex::default);
@@ -75,7 +86,7 @@ unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
     unsafe {
         match command & 0xFFFF {
             _ if data.is_null() => return false,
-            SET_PIXEL_FORMAT => {}
+            SET_PIXEL_FORMAT => shared.pixel_format = *data.cast(),
             GET_CAN_DUPE => *data.cast() = false,
             GET_AUDIO_VIDEO_ENABLE => *data.cast::<c_uint>() = 3,
             GET_LOG_INTERFACE => *data.cast::<extern "C" fn(c_uint, *const c_char)>() = ignore_log,
@@ -103,17 +114,40 @@ unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
     true
 }
 
-extern "C" fn video(pixels: *const c_void, _width: c_uint, _height: c_uint, _pitch: usize) {
-    shared().delivered.pictures += u64::from(!pixels.is_null());
+unsafe extern "C" fn video(pixels: *const u8, width: c_uint, height: c_uint, pitch: usize) {
+    let shared = &mut *shared();
+    shared.delivered.pictures += u64::from(!pixels.is_null());
+    let Some(picture) = shared.picture.as_mut().filter(|_| !pixels.is_null()) else { return };
+    let (size, shifts) = match shared.pixel_format {
+        XRGB8888 => (4, [19, 11, 3]),
+        RGB565 => (2, [11, 6, 0]),
+        _ => (2, [10, 5, 0]),
+    };
+    (picture.width, picture.height) = (width as usize, height as usize);
+    picture.pixels.clear();
+    for line in 0..picture.height {
+        // SAFETY: the core passes `height` rows, `pitch` bytes apart, in the format that it has set.
+        let row = unsafe { std::slice::from_raw_parts(pixels.add(line * pitch), picture.width * size) };
+        let value = |bytes: &[u8]| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte));
+        picture
+            .pixels
+            .extend(row.chunks(size).map(|bytes| pixel(shifts.map(|shift| (value(bytes) >> shift & 31) as u8))));
+    }
 }
 
-extern "C" fn audio_batch(_samples: *const i16, count: usize) -> usize {
-    shared().delivered.samples += count as u64;
+unsafe extern "C" fn audio_batch(samples: *const [i16; 2], count: usize) -> usize {
+    let mut shared = shared();
+    shared.delivered.samples += count as u64;
+    if let Some(sound) = shared.sound.as_mut().filter(|_| !samples.is_null()) {
+        // SAFETY: the core passes `count` pairs.
+        sound.extend(unsafe { std::slice::from_raw_parts(samples, count) });
+    }
     count
 }
 
-extern "C" fn audio_sample(_left: i16, _right: i16) {
-    shared().delivered.samples += 1;
+extern "C" fn audio_sample(left: i16, right: i16) {
+    // SAFETY: this is one pair.
+    unsafe { audio_batch(&[left, right], 1) };
 }
 
 extern "C" fn input_poll() {}
@@ -155,6 +189,7 @@ pub struct Core {
     run: unsafe extern "C" fn(),
     reset: unsafe extern "C" fn(),
     unload: [unsafe extern "C" fn(); 2],
+    memory: (unsafe extern "C" fn(c_uint) -> *const u8, unsafe extern "C" fn(c_uint) -> usize),
     _library: Library,
     _game: (CString, Vec<u8>),
     /// The core's system and save folder, so that it never touches the user's saves.
@@ -208,6 +243,10 @@ impl Core {
             let plug = *library
                 .get::<unsafe extern "C" fn(c_uint, c_uint)>(b"retro_set_controller_port_device")
                 .with_context(not_a_core)?;
+            let memory = (
+                *library.get(b"retro_get_memory_data").with_context(not_a_core)?,
+                *library.get(b"retro_get_memory_size").with_context(not_a_core)?,
+            );
             plain("retro_init")?();
             let loaded =
                 load(&Game { path: game.0.as_ptr(), data: game.1.as_ptr(), size: rom.len(), meta: std::ptr::null() });
@@ -221,6 +260,7 @@ impl Core {
                 run,
                 reset,
                 unload,
+                memory,
                 _library: library,
                 _game: game,
                 _folder: folder,
@@ -239,6 +279,31 @@ impl Core {
                 (self.reset)();
             }
             (self.run)();
+        }
+    }
+
+    /// Says whether to keep the next frame's picture and sound.
+    pub fn keep(&mut self, picture: bool, sound: bool) {
+        let mut shared = shared();
+        shared.picture = picture.then(|| shared.picture.take().unwrap_or_default());
+        shared.sound = sound.then(Vec::new);
+    }
+
+    /// Lends out what was kept.
+    pub fn with_output(&self, take: impl FnOnce(Option<Frame<'_>>, &[[i16; 2]])) {
+        let shared = shared();
+        let picture = shared.picture.as_ref().filter(|picture| !picture.pixels.is_empty());
+        take(picture.map(Picture::as_frame), shared.sound.as_deref().unwrap_or_default());
+    }
+
+    /// The byte of work RAM at an address, if it is one and the core shows it.
+    pub fn work_ram_at(&self, address: u32) -> Option<u8> {
+        let low = (address & 0x40_E000 == 0).then_some(address & 0x1FFF);
+        let offset = low.or(address.checked_sub(0x7E_0000).filter(|&offset| offset < 128 << 10))? as usize;
+        // SAFETY: a game is loaded, and the core gives its memory with its size.
+        unsafe {
+            let (bytes, size) = (self.memory.0(SYSTEM_RAM), self.memory.1(SYSTEM_RAM));
+            (!bytes.is_null() && offset < size).then(|| *bytes.add(offset))
         }
     }
 

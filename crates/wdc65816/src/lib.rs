@@ -34,12 +34,14 @@ mod alu;
 mod bus;
 mod control;
 mod cycles;
+mod disassembly;
 mod memory_ops;
 mod opcodes;
 mod register_ops;
 mod registers;
 
 pub use bus::{Access, Bus, Pins};
+pub use disassembly::{disassemble, instruction_length};
 pub use registers::{Cpu, Interrupt, Run, Status, Step};
 
 use cycles::Exec;

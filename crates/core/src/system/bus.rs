@@ -5,7 +5,7 @@ use supercycle_wdc65816::{Access, Bus, Pins};
 use super::System;
 use super::io::WORK_RAM_PORT;
 use super::memory::{speed, work_ram_offset};
-use crate::{Accessor, BusAccess, Observer};
+use crate::{Accessor, BusAccess, Hazard, Observer};
 
 /// Master clocks in an internal cycle.
 pub const IDLE_CLOCKS: u8 = 6;
@@ -135,10 +135,34 @@ impl System {
         }
     }
 
-    fn describe(&self, by: Accessor, address: u32, value: u8) -> BusAccess {
+    fn hazard(&self, address: u32, writes: bool) -> Option<Hazard> {
+        let drawing = || !self.state.beam.in_vblank() && !self.ppu.state().registers().forced_blank();
+        let reading_pads = || {
+            let mut ports = self.state.ports;
+            ports.run_to(self.state.beam.now);
+            ports.is_busy()
+        };
+        match (address & 0x40_FFFF, writes) {
+            (0x2118 | 0x2119, true) => drawing().then_some(Hazard::VramInUse),
+            (0x2104, true) => drawing().then_some(Hazard::OamInUse),
+            (0x4214..=0x4217, false) => self.state.math.busy().then_some(Hazard::MathBusy),
+            (0x4016 | 0x4017 | 0x4218..=0x421F, false) => reading_pads().then_some(Hazard::PadsBusy),
+            _ => None,
+        }
+    }
+
+    fn describe(&self, by: Accessor, address: u32, value: u8, writes: bool) -> BusAccess {
         let through_port = address & 0x40_FFFF == 0x2100 | u32::from(WORK_RAM_PORT);
         let work_ram = if through_port { Some(self.state.work_ram_address as usize) } else { work_ram_offset(address) };
-        BusAccess { by, address, value, work_ram, time: self.state.beam.now, position: self.state.beam.position() }
+        BusAccess {
+            by,
+            address,
+            value,
+            work_ram,
+            hazard: self.hazard(address, writes),
+            time: self.state.beam.now,
+            position: self.state.beam.position(),
+        }
     }
 
     /// Reads through `read`, and tells the observer.
@@ -150,7 +174,7 @@ impl System {
         observer: &mut O,
         read: impl FnOnce(&mut Self, u32, &mut O) -> u8,
     ) -> u8 {
-        let access = O::WATCHES_CPU.then(|| self.describe(by, address, 0));
+        let access = O::WATCHES_CPU.then(|| self.describe(by, address, 0, false));
         let value = read(self, address, observer);
         if let Some(access) = access {
             Observer::read(observer, BusAccess { value, ..access });
@@ -161,7 +185,7 @@ impl System {
     #[inline(always)]
     pub(super) fn observe_write<O: Observer>(&self, by: Accessor, address: u32, value: u8, observer: &mut O) {
         if O::WATCHES_CPU {
-            Observer::write(observer, self.describe(by, address, value));
+            Observer::write(observer, self.describe(by, address, value, true));
         }
     }
 }

@@ -58,6 +58,10 @@ impl Cheats {
 }
 
 impl System {
+    pub fn memory_index(&self, address: u32) -> Option<u32> {
+        index_of(&self.cartridge, address & 0xFF_FFFF)
+    }
+
     pub fn set_cheats(&mut self, cheats: &[Cheat]) {
         let placed = |cheat: &Cheat| Some((index_of(&self.cartridge, cheat.address & 0xFF_FFFF)?, *cheat));
         self.cheats.0 = cheats.iter().filter_map(placed).collect();

@@ -59,6 +59,9 @@ impl System {
                 cpu.halted_cycle(&mut FullBus { system: self, observer });
                 return true;
             }
+            if O::WATCHES_CPU && observer.pauses(cpu) {
+                return false;
+            }
             self.finish_chip_sample();
             let (before, interrupt) = (*cpu, self.state.interrupts.take_due());
             let step = cpu.begin(&mut FullBus { system: self, observer }, interrupt);

@@ -22,20 +22,6 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.below(choices.len() as u32) as usize]
 }
 
-/// Sends `code` to $0200 through the boot ROM, and starts it.
-pub fn upload(program: &mut Program, code: &[u8]) {
-    let wait_for =
-        |program: &mut Program, value| _ = program.bytes(&[0xA9, value]).absolute(0xCD, 0x2140).bytes(&[0xD0, 0xFB]);
-    wait_for(program, 0xAA);
-    program.store(0x2141, &[1, 0x00, 0x02]).store(0x2140, &[0xCC]);
-    wait_for(program, 0xCC);
-    for (index, &byte) in (0..).zip(code) {
-        program.store(0x2141, &[byte]).store(0x2140, &[index]);
-        wait_for(program, index);
-    }
-    program.store(0x2141, &[0, 0x00, 0x02]).store(0x2140, &[code.len() as u8 + 1]);
-}
-
 fn access(program: &mut Program, rng: &mut Rng) {
     let value = rng.byte();
     match rng.below(12) {
@@ -96,7 +82,7 @@ pub fn cartridge(seed: u64) -> (Rom, Config) {
         (0..rng.below(4)).for_each(|_| access(&mut program, &mut rng));
         program.bytes(&[0x68, 0x28, RTI]);
     }
-    upload(program.org(start), &DRIVER);
+    program.org(start).upload(&DRIVER);
     let fast = program.at + 4;
     program.absolute(0x5C, fast).bytes(&[0x80]).store(0x4200, &[0x81]).store(0x212C, &[0x1F, 0x1F]);
     for _ in 0..150 {

@@ -4,13 +4,13 @@ use std::hint::black_box;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
 use serde::{Deserialize, Serialize};
 use supercycle::{Config, Console, Output, Rom};
 
 use super::Verdict;
-use crate::files::{self, Program};
+use crate::files;
 use crate::libretro::Core;
 use crate::script::{Input, Script};
 
@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     core: Option<PathBuf>,
     /// An option for that core
-    #[arg(long, value_name = "KEY=VALUE", requires = "core", value_parser = parse_option)]
+    #[arg(long, value_name = "KEY=VALUE", requires = "core", value_parser = super::parse_option)]
     set: Vec<(String, String)>,
     /// Time frames that nobody sees or hears, as in run-ahead
     #[arg(long, conflicts_with = "core")]
@@ -46,10 +46,6 @@ pub struct Arguments {
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
-}
-
-fn parse_option(text: &str) -> Result<(String, String)> {
-    text.split_once('=').map(|(key, value)| (key.into(), value.into())).context("expected KEY=VALUE")
 }
 
 struct Workload {
@@ -110,9 +106,7 @@ impl Arguments {
         }
         let mut rows = Vec::new();
         for workload in &workloads {
-            let Program::Rom(rom) = files::load(&workload.path)? else {
-                bail!("{} is not a ROM", workload.path.display())
-            };
+            let rom = files::rom(&workload.path)?;
             let row = self.measure(workload, &rom)?;
             if !self.json {
                 let peer =

@@ -1,8 +1,11 @@
 //! The subcommands, a module each.
 
 mod bench;
+mod fetch;
+mod info;
 mod oracles;
 mod run;
+mod suite;
 mod vectors;
 
 use std::io::Write;
@@ -14,19 +17,44 @@ pub enum Verdict {
     Passed,
     /// A check failed.
     Failed,
+    /// The frames ran out before the condition to stop held.
+    OutOfTime,
+}
+
+fn parse_option(text: &str) -> anyhow::Result<(String, String)> {
+    text.split_once('=')
+        .map(|(key, value)| (key.into(), value.into()))
+        .ok_or_else(|| anyhow::anyhow!("expected KEY=VALUE"))
+}
+
+/// Text from a ROM or a manifest, with nothing left in it that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
 }
 
 /// A subcommand with its arguments.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Run a ROM, or play an .spc file, for a number of frames
-    Run(run::Arguments),
+    /// Run a ROM and check it, or play an .spc file
+    Run(Box<run::Arguments>),
+    /// Show a ROM's header, board and hashes
+    Info(info::Arguments),
+    /// Run the cases of TOML manifests, in parallel
+    Suite(suite::Arguments),
+    /// Download the outside ROMs that manifests name
+    Fetch(fetch::Arguments),
     /// Check either CPU against SingleStepTests files, cycle by cycle
     Vectors(vectors::Arguments),
     /// Write seeded SingleStepTests files from Supercycle's own CPUs
     Oracles(oracles::Arguments),
     /// Time ROMs, alone or beside a libretro core
     Bench(bench::Arguments),
+    /// What `suite --core` starts for each case
+    #[command(name = crate::case::on_core::CHILD_COMMAND, hide = true)]
+    Child {
+        /// The order, and then the answer
+        file: std::path::PathBuf,
+    },
 }
 
 impl Command {
@@ -34,6 +62,10 @@ impl Command {
     pub fn run(&self, out: &mut impl Write) -> anyhow::Result<Verdict> {
         match self {
             Self::Run(arguments) => arguments.run(out),
+            Self::Info(arguments) => arguments.run(out),
+            Self::Suite(arguments) => arguments.run(out),
+            Self::Fetch(arguments) => arguments.run(out),
+            Self::Child { file } => crate::case::on_core::serve(file).map(|()| Verdict::Passed),
             Self::Vectors(arguments) => arguments.run(out),
             Self::Oracles(arguments) => arguments.run(out),
             Self::Bench(arguments) => arguments.run(out),

@@ -3,32 +3,25 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use supercycle::apu::{Apu, ApuState};
-use supercycle::{Config, Console, Frame, Output, Rom};
-use supercycle_formats::movie::Desync;
+use supercycle::{Console, Frame, Output, Rom};
+use supercycle_formats::Picture;
+use supercycle_formats::symbols::Symbols;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Verdict;
+use super::{Verdict, printable};
+use crate::case::on_console::{Sink, Trial};
+use crate::case::{Case, Ending, condition};
 use crate::files::{self, Program, Wav};
-use crate::script::Script;
 
 /// Master clocks in the average NTSC frame: 262 lines of 1,364, less 4 on every other frame.
 const TUNE_FRAME: u64 = 262 * 1364 - 2;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A ROM, plain or in a zip, 7z or gzip file, or an .spc file
-    rom: PathBuf,
-    /// How many frames to run. An .spc file plays 60.1 of them a second
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), required_unless_present = "movie")]
-    frames: Option<u32>,
-    /// Replay a movie or a BizHawk .bk2, to its end unless --frames is given. A desync fails the run
-    #[arg(long, value_name = "FILE", conflicts_with = "input")]
-    movie: Option<PathBuf>,
-    /// Pad input, such as start@120,right@200+90,2:a@0,reset@600,play@700
-    #[arg(long, value_name = "SCRIPT")]
-    input: Option<Script>,
+    #[command(flatten)]
+    case: Case,
     /// Write the last frame as a PNG
     #[arg(long, value_name = "FILE")]
     screenshot: Option<PathBuf>,
@@ -41,17 +34,68 @@ pub struct Arguments {
     /// Print hashes of every picture and every sample
     #[arg(long)]
     hash: bool,
-    /// Bring every chip up to date on every cycle. It is slow, and must give the same results
-    #[arg(long)]
-    lockstep: bool,
+    /// Write the last state, for --load-state or the player
+    #[arg(long, value_name = "FILE")]
+    save_state: Option<PathBuf>,
+    /// Write memory at the end: wram, sram, vram, cgram, oam, aram, or ADDRESS/LENGTH
+    #[arg(long, value_name = "MEMORY=FILE", value_parser = super::parse_option)]
+    dump: Vec<(String, String)>,
 }
 
 /// Where each frame's picture and sound go.
 struct Sinks<'a> {
+    arguments: &'a Arguments,
     wav: Option<Wav<'a>>,
     /// Of the pictures and of the sound.
     hashes: Option<[Xxh3; 2]>,
     bytes: Vec<u8>,
+}
+
+impl Sink for Sinks<'_> {
+    fn wants(&self, left: u64) -> Output {
+        let Arguments { hash, screenshot, save_state, wav, .. } = self.arguments;
+        // An interlaced picture is woven from the last two frames.
+        Output {
+            picture: *hash || left < 2 && screenshot.as_ref().or(save_state.as_ref()).is_some(),
+            sound: *hash || wav.is_some(),
+        }
+    }
+
+    fn start(&mut self) -> Result<()> {
+        self.wav.take().map(Wav::finish).transpose()?;
+        self.wav = self.arguments.wav.as_deref().map(Wav::create).transpose()?;
+        self.hashes = self.arguments.hash.then(Default::default);
+        Ok(())
+    }
+
+    fn frame(&mut self, console: &Console) -> Result<()> {
+        self.picture(console.frame());
+        self.sound(console.samples())
+    }
+}
+
+/// Gives the bytes that `--dump` names.
+type Memory = Box<dyn Fn(&Console) -> Vec<u8>>;
+
+fn memory(name: &str, symbols: &Symbols) -> Result<Memory> {
+    Ok(match name {
+        "wram" => Box::new(|console| console.work_ram().into()),
+        "sram" => Box::new(|console| console.save_ram().into()),
+        "vram" => Box::new(|console| console.ppu().vram().into()),
+        "cgram" => Box::new(|console| console.ppu().cgram().into()),
+        "oam" => Box::new(|console| console.ppu().oam().into()),
+        "aram" => Box::new(|console| console.apu().ram().into()),
+        _ => {
+            let Some((start, length)) = name.split_once('/') else {
+                bail!("{name:?} is no memory, nor ADDRESS/LENGTH")
+            };
+            let start = condition::address(start, symbols)?;
+            let length = length.parse().ok().filter(|&length: &u32| length <= (1 << 24) - start);
+            let end =
+                start + length.with_context(|| format!("{name:?} has no length in decimal that ends by $FFFFFF"))?;
+            Box::new(move |console| (start..end).map(|address| console.peek(address)).collect())
+        }
+    })
 }
 
 impl Sinks<'_> {
@@ -77,70 +121,66 @@ impl Sinks<'_> {
 
 impl Arguments {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict> {
-        let program = files::load(&self.rom)?;
-        let needs_console = self.screenshot.is_some() || self.input.is_some() || self.movie.is_some();
-        ensure!(!needs_console || matches!(program, Program::Rom(_)), "an .spc file has no picture and takes no input");
-        for path in [&self.screenshot, &self.wav, &self.save_spc].into_iter().flatten() {
-            let mut inputs = self.movie.iter().chain([&self.rom]).flat_map(|input| input.canonicalize());
+        let (program, case) = (files::load(&self.case.rom)?, &self.case);
+        let written = [&self.screenshot, &self.wav, &self.save_spc, &self.save_state].into_iter().flatten().cloned();
+        for path in written.chain(self.dump.iter().map(|(_, file)| file.into())) {
+            let mut inputs = [&case.movie, &case.symbols]
+                .into_iter()
+                .flatten()
+                .chain([&case.rom])
+                .flat_map(|input| input.canonicalize());
             let is_input = path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path));
             ensure!(!is_input, "{} is the file being run, and would be overwritten", path.display());
         }
-        let wav = self.wav.as_deref().map(Wav::create).transpose()?;
-        let mut sinks = Sinks { wav, hashes: self.hash.then(Default::default), bytes: Vec::new() };
-        let desync = match program {
-            Program::Rom(rom) => self.run_rom(rom, &mut sinks)?,
-            Program::Tune(state) => self.play_tune(*state, &mut sinks).map(|()| None)?,
+        let mut sinks = Sinks { arguments: self, wav: None, hashes: None, bytes: Vec::new() };
+        let verdict = match program {
+            Program::Rom(rom) => self.run_rom(rom, &mut sinks, out)?,
+            Program::Tune(state) => {
+                let shows = self.screenshot.is_some() || self.save_state.is_some() || !self.dump.is_empty();
+                let takes = case.input.is_some() || case.load_state.is_some() || case.has_check();
+                ensure!(!shows && !takes, "an .spc file has no picture and takes no input");
+                sinks.start()?;
+                self.play_tune(*state, &mut sinks).map(|()| Verdict::Passed)?
+            }
         };
         sinks.wav.map(Wav::finish).transpose()?;
         if let Some([video, audio]) = sinks.hashes {
             writeln!(out, "video={:016x} audio={:016x}", video.digest(), audio.digest())?;
         }
-        if let Some(desync) = desync {
-            writeln!(out, "{desync}")?;
-            return Ok(Verdict::Failed);
-        }
-        Ok(Verdict::Passed)
+        Ok(verdict)
     }
 
-    fn run_rom(&self, rom: Rom, sinks: &mut Sinks) -> Result<Option<Desync>> {
+    fn run_rom(&self, rom: Rom, sinks: &mut Sinks, out: &mut impl Write) -> Result<Verdict> {
         for warning in rom.warnings() {
             eprintln!("warning: {warning}");
         }
-        let (replay, mut console) = match &self.movie {
-            Some(path) => files::movie(path, &rom).map(|(movie, setup, console)| (Some((movie, setup)), console))?,
-            None => (None, Console::new(rom, Config::default())),
-        };
-        let recorded = replay.as_ref().map_or(0, |(movie, _)| movie.inputs.len() as u64);
-        let (script, frames) = (self.input.clone().unwrap_or_default(), self.frames.map_or(recorded, u64::from));
-        let mut desync = None;
-        for frame in 0..frames {
-            // An interlaced picture is woven from the last two frames.
-            let picture = self.hash || self.screenshot.is_some() && frames - frame <= 2;
-            match &replay {
-                Some((movie, setup)) => {
-                    setup.apply(movie.inputs.get(frame as usize).copied().unwrap_or_default(), &mut console)
-                }
-                None => script.at(frame).apply(&mut console),
-            }
-            // A movie's power cycle makes a new console, so these are set for each frame.
-            console.set_lockstep(self.lockstep);
-            console.set_output(Output { picture, sound: self.hash || self.wav.is_some() });
-            console.run_frame();
-            desync = desync.or_else(|| replay.as_ref()?.0.check(frame as usize, &console).err());
-            sinks.picture(console.frame());
-            sinks.sound(console.samples())?;
-        }
+        let trial = Trial::new(&self.case, rom, "".as_ref(), false)?;
+        let dumps: Vec<_> = self.dump.iter().map(|(name, _)| memory(name, trial.symbols())).collect::<Result<_>>()?;
+        let (outcome, console) = trial.run(sinks)?;
+        let unended = !outcome.text.is_empty() && !outcome.text.ends_with('\n');
+        write!(out, "{}{}{}", printable(&outcome.text), if unended { "\n" } else { "" }, printable(&outcome.report))?;
         if let Some(path) = &self.screenshot {
-            files::write(path, &files::png(console.frame())?)?;
+            let mut picture = Picture::default();
+            picture.copy_from(console.frame());
+            files::write(path, &files::png(&picture)?)?;
         }
+        self.save_state.iter().try_for_each(|path| files::write(path, &files::state(&console)))?;
+        dumps
+            .iter()
+            .zip(&self.dump)
+            .try_for_each(|(memory, (_, file))| files::write(file.as_ref(), &memory(&console)))?;
         self.save_spc(console.apu())?;
-        Ok(desync)
+        Ok(match outcome.ending {
+            Ending::Passed => Verdict::Passed,
+            Ending::Failed => Verdict::Failed,
+            Ending::OutOfTime => Verdict::OutOfTime,
+        })
     }
 
     fn play_tune(&self, state: ApuState, sinks: &mut Sinks) -> Result<()> {
         let mut apu = Apu::with_state(state);
-        apu.set_lockstep(self.lockstep);
-        for frame in 1..=self.frames.map_or(0, u64::from) {
+        apu.set_lockstep(self.case.lockstep);
+        for frame in 1..=self.case.frames.map_or(0, u64::from) {
             apu.sync(frame * TUNE_FRAME, &mut ());
             sinks.sound(apu.samples())?;
             apu.clear_samples();

@@ -1,0 +1,156 @@
+//! Finding and reading manifests. docs/ci.md describes them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use sha1::{Digest, Sha1};
+use supercycle_formats::limits;
+
+use crate::case::Case;
+use crate::files;
+
+const SUFFIX: &str = ".suite.toml";
+const SIZE_LIMIT: usize = 16 << 20;
+
+/// Where outside ROMs come from. The other keys are for people.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(dead_code, reason = "credit is required, though no code reads it")]
+struct Source {
+    /// `owner/name` on GitHub.
+    repository: String,
+    author: String,
+    licence: String,
+    provenance: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    #[serde(default)]
+    sources: BTreeMap<String, Source>,
+    /// Keys that every case has unless it says otherwise.
+    #[serde(default)]
+    defaults: toml::Table,
+    #[serde(default)]
+    case: Vec<toml::Table>,
+}
+
+/// A case of a manifest.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The manifest's name, a slash, and the case's.
+    pub name: String,
+    /// With its paths resolved.
+    pub case: Case,
+    /// The manifest's folder.
+    pub folder: PathBuf,
+    /// The repository of an outside ROM, and its git blob id.
+    pub blob: Option<(String, String)>,
+    /// The board that the ROM must have.
+    pub board: Option<String>,
+    /// Where the expected result comes from. A case that has one is scored.
+    pub basis: Option<String>,
+    /// Why it is known to fail.
+    pub known_failure: Option<String>,
+}
+
+/// Whether a path is relative and never goes up.
+pub fn stays_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// The id that git gives to a file with these bytes.
+pub fn blob_id(bytes: &[u8]) -> String {
+    format!("{:x}", Sha1::new_with_prefix(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize())
+}
+
+impl Entry {
+    /// Checks that an outside ROM is the one that the manifest means.
+    pub fn check_blob(&self, path: &Path) -> Result<()> {
+        let Some((_, wanted)) = &self.blob else { return Ok(()) };
+        let found = blob_id(&files::read(path, limits::ROM)?);
+        ensure!(found == *wanted, "{} has the git blob id {found}, not {wanted}", path.display());
+        Ok(())
+    }
+}
+
+impl Manifest {
+    fn entry(&self, mut table: toml::Table, suite: &str, folder: &Path, roms: &Path) -> Result<Entry> {
+        for (key, value) in &self.defaults {
+            table.entry(key).or_insert_with(|| value.clone());
+        }
+        if let Some(single) = table.get_mut("expect").filter(|expect| expect.is_str()) {
+            *single = vec![single.clone()].into();
+        }
+        let mut take =
+            |key| table.remove(key).map(String::deserialize).transpose().with_context(|| format!("in the key {key}"));
+        let (name, source, blob) = (take("name")?, take("source")?, take("blob")?);
+        let (board, basis, known_failure) = (take("board")?, take("basis")?, take("known_failure")?);
+        let mut case = Case::deserialize(table)?;
+        ensure!(case.rom != Path::new(""), "it has no rom");
+        let name = format!("{suite}/{}", name.unwrap_or_else(|| case.rom.display().to_string()));
+        let blob = match source {
+            Some(source) => {
+                let repository =
+                    &self.sources.get(&source).with_context(|| format!("there is no [sources.{source}]"))?.repository;
+                let blob = blob.filter(|id| id.len() == 40 && id.bytes().all(|c| c.is_ascii_hexdigit()));
+                let plain = repository.bytes().all(|c| c.is_ascii_alphanumeric() || b"/-_.".contains(&c));
+                let within = Path::new(repository).join(&case.rom);
+                ensure!(plain && repository.split('/').count() == 2, "the repository {repository:?} is not owner/name");
+                ensure!(stays_inside(&within), "an outside ROM's path must stay within its repository");
+                case.rom = roms.join(within);
+                Some((repository.clone(), blob.context("an outside ROM needs its git blob id")?.to_lowercase()))
+            }
+            None => {
+                case.rom = folder.join(&case.rom);
+                None
+            }
+        };
+        for path in [&mut case.symbols, &mut case.movie, &mut case.load_state].into_iter().flatten() {
+            *path = folder.join(&path);
+        }
+        Ok(Entry { name, case, folder: folder.into(), blob, board, basis, known_failure })
+    }
+}
+
+fn read(path: &Path, suite: &str, roms: &Path) -> Result<Vec<Entry>> {
+    let mut manifest: Manifest = toml::from_str(&files::text(path, SIZE_LIMIT)?)?;
+    let folder = path.parent().unwrap_or(path);
+    let tables = std::mem::take(&mut manifest.case).into_iter().zip(1..);
+    tables
+        .map(|(table, number)| manifest.entry(table, suite, folder, roms).with_context(|| format!("in case {number}")))
+        .collect()
+}
+
+/// The cases of the given manifests, and of every `*.suite.toml` under the given folders. Outside ROMs lie under `roms`.
+pub fn find(paths: &[PathBuf], roms: &Path) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for root in paths {
+        let hidden = |entry: &walkdir::DirEntry| {
+            entry.depth() > 0
+                && (entry.file_name() == "target" || entry.file_name().as_encoded_bytes().starts_with(b"."))
+        };
+        for found in walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| !hidden(entry)) {
+            let found = found?;
+            let relative =
+                if found.depth() == 0 { found.file_name().as_ref() } else { found.path().strip_prefix(root)? };
+            let name = relative.to_string_lossy().replace('\\', "/");
+            if found.path().is_file() && (found.depth() == 0 || name.ends_with(SUFFIX)) {
+                let suite = name.trim_end_matches(SUFFIX).trim_end_matches(".toml");
+                entries.extend(
+                    read(found.path(), suite, roms)
+                        .with_context(|| format!("cannot read {}", found.path().display()))?,
+                );
+            }
+        }
+    }
+    ensure!(!entries.is_empty(), "there is no case in any *{SUFFIX} file there");
+    let mut names = HashSet::new();
+    if let Some(twice) = entries.iter().find(|entry| !names.insert(&entry.name)) {
+        anyhow::bail!("two cases are named {}", twice.name);
+    }
+    Ok(entries)
+}
