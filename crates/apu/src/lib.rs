@@ -215,6 +215,11 @@ impl Apu {
         &self.dsp.samples
     }
 
+    /// The same, to add a cartridge's sound to.
+    pub fn samples_mut(&mut self) -> &mut [[i16; 2]] {
+        &mut self.dsp.samples
+    }
+
     /// Drops the samples and keeps their room.
     pub fn clear_samples(&mut self) {
         self.dsp.samples.clear();

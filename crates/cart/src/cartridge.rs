@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, Region, require};
 
+use crate::chips::msu1::{self, Msu1};
 use crate::chips::{Board, ChipState, Goal, Memories, ReadAhead};
 use crate::{Location, Rom, Signals};
 
@@ -14,23 +15,25 @@ pub struct CartridgeState {
     #[serde(with = "serde_bytes")]
     ram: Vec<u8>,
     chip: ChipState,
+    msu1: Option<Msu1>,
 }
 
 impl CartridgeState {
     /// A bound on its serialised size that never changes while a game runs.
     pub fn size_bound(&self) -> usize {
-        self.ram.len() + 2 * size_of::<ChipState>()
+        self.ram.len() + 2 * size_of::<ChipState>() + self.msu1.as_ref().map_or(0, |msu1| 2 * size_of_val(msu1))
     }
 }
 
 impl Clone for CartridgeState {
     fn clone(&self) -> Self {
-        Self { ram: self.ram.clone(), chip: self.chip.clone() }
+        Self { ram: self.ram.clone(), chip: self.chip.clone(), msu1: self.msu1.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.ram.clone_from(&source.ram);
         self.chip.clone_from(&source.chip);
+        self.msu1.clone_from(&source.msu1);
     }
 }
 
@@ -42,18 +45,22 @@ pub struct Cartridge {
     /// The part of the RAM that a battery keeps.
     save: Range<usize>,
     read_ahead: ReadAhead,
+    pack: Option<msu1::Reader>,
 }
 
 impl Cartridge {
     /// A cartridge at power-on, whose save RAM was never written.
     pub fn new(rom: Rom, region: Region) -> Self {
         let header = rom.header();
-        let (chip, chip_ram) = ChipState::new(header, region);
+        let (chip, chip_ram) = ChipState::new(&rom, region);
         let mut ram = vec![header.blank_save_byte(); header.save_size];
         ram.resize(header.save_size + chip_ram, 0);
         // With no RAM on the board, the battery keeps the chip's own (Pachi-Slot Monogatari).
-        let save = 0..if header.save_size == 0 && header.battery { chip_ram } else { header.save_size };
-        Self { rom, state: CartridgeState { ram, chip }, save, read_ahead: ReadAhead::default() }
+        let keeps_chip_ram = header.clock || header.save_size == 0 && header.battery;
+        let save = 0..if keeps_chip_ram { ram.len() } else { header.save_size };
+        let pack = rom.msu1().cloned().map(msu1::Reader::new);
+        let msu1 = pack.as_ref().map(|_| Msu1::default());
+        Self { rom, state: CartridgeState { ram, chip, msu1 }, save, pack, read_ahead: ReadAhead::default() }
     }
 
     /// Its ROM.
@@ -121,8 +128,9 @@ impl Cartridge {
     #[inline(always)]
     fn caught_up(&mut self, goal: Goal<'_>) -> Option<(&mut dyn Board, Memories<'_>)> {
         let (board, rom, ram) = (self.state.chip.board_mut()?, self.rom.bytes(), &mut self.state.ram[..]);
-        board.run_to(Memories { rom, ram }, &goal);
-        Some((board, Memories { rom, ram }))
+        let firmware = self.rom.firmware();
+        board.run_to(Memories { rom, firmware, ram }, &goal);
+        Some((board, Memories { rom, firmware, ram }))
     }
 
     /// A read by the console at a [`Location::Chip`], or of ROM that the chip contests. `None` leaves the bus open.
@@ -162,7 +170,7 @@ impl Cartridge {
     /// Lets the chip lead a console that will only test [`Signals::busy`] before `limit`. Returns when the flag falls,
     /// or else `limit`.
     pub fn lead_while_busy(&mut self, limit: u64) -> u64 {
-        let memories = Memories { rom: self.rom.bytes(), ram: &mut self.state.ram };
+        let memories = Memories { rom: self.rom.bytes(), firmware: self.rom.firmware(), ram: &mut self.state.ram };
         self.state.chip.board_mut().map_or(0, |board| board.lead_while_busy(memories, limit))
     }
 
@@ -170,7 +178,7 @@ impl Cartridge {
     /// [`Cartridge::confirm`] before anything else.
     #[inline]
     pub fn read_ahead(&mut self, address: u32) -> Option<u32> {
-        let memories = Memories { rom: self.rom.bytes(), ram: &mut self.state.ram };
+        let memories = Memories { rom: self.rom.bytes(), firmware: self.rom.firmware(), ram: &mut self.state.ram };
         let (bytes, in_ram) = self.state.chip.board()?.read_ahead(&memories, address)?;
         if let Some(offset) = in_ram {
             self.read_ahead.add(offset);
@@ -185,7 +193,7 @@ impl Cartridge {
         let Some(board) = self.state.chip.board_mut().filter(|_| irq_counts || read_ahead.is_some()) else {
             return Ok(());
         };
-        let memories = Memories { rom: self.rom.bytes(), ram: &mut self.state.ram };
+        let memories = Memories { rom: self.rom.bytes(), firmware: self.rom.firmware(), ram: &mut self.state.ram };
         let reached = board.run_to(memories, &Goal { stop_on_irq: irq_counts, read_ahead, ..Goal::at(now) });
         if read_ahead.is_some() {
             self.read_ahead = ReadAhead::default();
@@ -222,8 +230,56 @@ impl Cartridge {
         self.state.chip.note_refresh(now);
     }
 
+    /// The console writes one of $4300 to $437F.
+    #[inline(always)]
+    pub fn note_dma_register(&mut self, register: u16, value: u8) {
+        self.state.chip.note_dma_register(register, value);
+    }
+
+    /// Tells a real-time clock that `now` is this many seconds after the start of 1970.
+    pub fn set_time(&mut self, now: u64, seconds: u64) {
+        if let Some(time) = self.state.chip.host_time() {
+            time.set(now, seconds);
+        }
+    }
+
+    /// What a real-time clock takes `now` to be, once it has been told or read.
+    pub fn time(&mut self, now: u64) -> Option<u64> {
+        self.state.chip.host_time()?.get(now)
+    }
+
+    /// Whether an MSU-1 answers at $2000 to $2007.
+    #[inline(always)]
+    pub fn has_msu1(&self) -> bool {
+        self.pack.is_some()
+    }
+
+    fn msu1(&mut self) -> Option<(&mut Msu1, &mut msu1::Reader)> {
+        self.state.msu1.as_mut().zip(self.pack.as_mut())
+    }
+
+    /// Reads a register of the MSU-1. For its status, its sound must have been mixed up to now.
+    pub fn read_msu1(&mut self, register: u8) -> Option<u8> {
+        self.msu1().map(|(msu1, pack)| msu1.read(pack, register))
+    }
+
+    /// Writes a register of the MSU-1, whose sound must have been mixed up to now.
+    pub fn write_msu1(&mut self, register: u8, value: u8) {
+        if let Some((msu1, pack)) = self.msu1() {
+            msu1.write(pack, register, value);
+        }
+    }
+
+    /// Plays the MSU-1 for as long as the console's next samples last, and adds its sound to them.
+    pub fn mix_msu1(&mut self, samples: &mut [[i16; 2]], muted: bool) {
+        if let Some((msu1, pack)) = self.msu1() {
+            msu1.mix(pack, samples, muted);
+        }
+    }
+
     /// The reset button.
     pub fn reset(&mut self, now: u64) {
+        self.state.msu1 = self.has_msu1().then(Msu1::default);
         if let Some(board) = self.state.chip.board_mut() {
             board.reset(now);
         }
@@ -248,6 +304,8 @@ impl Cartridge {
     pub fn validate(&self, state: &CartridgeState, now: u64) -> Result<(), InvalidState> {
         require(state.ram.len() == self.state.ram.len(), "size of cartridge RAM")?;
         require(std::mem::discriminant(&state.chip) == std::mem::discriminant(&self.state.chip), "cartridge chip")?;
+        require(state.chip.board().map(Board::build) == self.state.chip.board().map(Board::build), "cartridge board")?;
+        require(state.msu1.is_some() == self.has_msu1(), "presence of an MSU-1")?;
         state.chip.board().map_or(Ok(()), |board| board.validate(now))
     }
 

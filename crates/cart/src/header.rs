@@ -38,6 +38,8 @@ pub enum Chip {
     SuperGameBoy,
     /// The Satellaview's memory controller.
     Satellaview,
+    /// The Sufami Turbo adaptor.
+    SufamiTurbo,
 }
 
 impl fmt::Display for Chip {
@@ -55,6 +57,7 @@ impl fmt::Display for Chip {
             Self::Cx4 => "Cx4",
             Self::SuperGameBoy => "Super Game Boy",
             Self::Satellaview => "Satellaview",
+            Self::SufamiTurbo => "Sufami Turbo",
         })
     }
 }
@@ -77,6 +80,8 @@ pub struct Header {
     pub save_size: usize,
     /// Whether it has a battery.
     pub battery: bool,
+    /// Whether it has a real-time clock.
+    pub clock: bool,
     /// The revision of the game.
     pub version: u8,
     /// The checksum that the header gives.
@@ -216,6 +221,8 @@ impl<'a> Candidate<'a> {
                 shift => MAX_SAVE_SIZE.min(1024 << shift.min(16)),
             },
             battery: matches!(self.byte(0xFFD6) & 15, 2 | 5 | 6 | 9 | 10),
+            clock: believed
+                && matches!((self.chip(), self.byte(0xFFD6)), (Some(Chip::Srtc), _) | (Some(Chip::Spc7110), 0xF9)),
             version: self.byte(0xFFDB),
             checksum,
             checksum_ok: self.checksum_pair_agrees() && mirrored_sum(self.image) == checksum,
@@ -225,7 +232,7 @@ impl<'a> Candidate<'a> {
 }
 
 /// Headers are in JIS X 0201, which Shift JIS contains.
-fn text(bytes: &[u8]) -> String {
+pub(crate) fn text(bytes: &[u8]) -> String {
     let (decoded, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes);
     decoded.replace(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER, " ").trim().to_owned()
 }

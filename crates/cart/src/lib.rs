@@ -4,6 +4,7 @@
 mod board;
 mod cartridge;
 mod chips;
+mod firmware;
 mod header;
 mod reset_code;
 mod rom;
@@ -12,7 +13,9 @@ mod titles;
 
 pub use board::{Location, Mapping, mirror};
 pub use cartridge::{Cartridge, CartridgeState};
+pub use chips::msu1::{Pack, PackFile};
 pub use chips::{BusyFlag, Signals};
+pub use firmware::Firmware;
 pub use header::{Chip, Header};
 pub use rom::{MAX_ROM_SIZE, Rom, RomError, RomWarning};
 pub use tiers::{BOARDS, BoardInfo, Tier};

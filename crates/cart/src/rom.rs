@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::chips::ChipState;
+use crate::chips::{ChipState, sufami_turbo};
 use crate::header::Candidate;
-use crate::{Chip, Header, Mapping};
+use crate::{Chip, Firmware, Header, Mapping, Pack};
 
 /// The largest image that is accepted. The largest board holds 8 MiB, and hacks reach 12.
 pub const MAX_ROM_SIZE: usize = 16 << 20;
@@ -31,6 +31,9 @@ pub enum RomError {
     /// The cartridge needs a chip that is not emulated.
     #[error("this cartridge needs the {0} chip, which Supercycle does not emulate")]
     UnsupportedChip(Chip),
+    /// The cartridge has no place for what was to be added to it.
+    #[error("this is not {0} for this cartridge")]
+    DoesNotFit(&'static str),
 }
 
 /// Something odd about an image that runs all the same.
@@ -55,11 +58,16 @@ pub struct Rom {
     header: Header,
     warnings: Vec<RomWarning>,
     hash: u128,
+    firmware: Option<Arc<[u8]>>,
+    pack: Option<Arc<dyn Pack>>,
 }
 
 impl Rom {
     /// Recognises an image, with or without a copier header, and picks its board.
     pub fn parse(file: &[u8]) -> Result<Self, RomError> {
+        if let Some(rom) = Self::parse_sufami_turbo(file) {
+            return Ok(rom);
+        }
         let (image, candidate) = Self::best(file, |image| {
             // A small image is mirrored up to LoROM's header, but says nothing for a board whose header it lacks.
             let present = move |mapping: &Mapping| *mapping == Mapping::LoRom || mapping.header_offset() < image.len();
@@ -97,10 +105,85 @@ impl Rom {
             return Err(RomError::UnsupportedChip(chip));
         }
         let warnings = if candidate.is_credible() { vec![] } else { vec![RomWarning::JunkHeader(header.mapping)] };
-        Ok(Self { bytes: image.into(), header, warnings, hash: xxhash_rust::xxh3::xxh3_128(image) })
+        let appended = header.firmware().map_or(0, |firmware| firmware.appended_size(image.len()));
+        if appended > 0 {
+            let (image, firmware) = image.split_at(image.len() - appended);
+            return Self::new(image, &Candidate::new(image, candidate.mapping))?.with_firmware(firmware);
+        }
+        let save_size = header.chip.and_then(ChipState::fixed_save_size).unwrap_or(header.save_size);
+        Ok(Self { warnings, ..Self::of(image, Header { save_size, ..header }) })
     }
 
-    /// The image, without any copier header.
+    fn of(image: &[u8], header: Header) -> Self {
+        let hash = xxhash_rust::xxh3::xxh3_128(image);
+        Self { bytes: image.into(), header, warnings: Vec::new(), hash, firmware: None, pack: None }
+    }
+
+    /// A game for the adaptor, the adaptor's ROM, or an image of the adaptor with games in it.
+    fn parse_sufami_turbo(file: &[u8]) -> Option<Self> {
+        let (file, slot) = (file.get(file.len() % 1024 & COPIER_HEADER..)?, sufami_turbo::SLOT_SIZE);
+        let adaptor = sufami_turbo::is_adaptor(file) && file.len() <= 3 * slot;
+        if !adaptor && (!sufami_turbo::is_game(file) || file.len() > slot) {
+            return None;
+        }
+        let mut image = vec![0; slot];
+        for (index, game) in (1..).zip(file.chunks(slot).skip(adaptor.into())) {
+            sufami_turbo::insert(&mut image, index, game);
+        }
+        let rom = Self::of(&image, sufami_turbo::header(&image));
+        if adaptor { rom.with_firmware(file.get(..Firmware::SufamiTurbo.sizes().0)?).ok() } else { Some(rom) }
+    }
+
+    /// Supplies [`Header::firmware`], as its program followed by its data. [`Rom::hash`] stays the same.
+    pub fn with_firmware(mut self, dump: &[u8]) -> Result<Self, RomError> {
+        let kind = self.header.firmware().filter(|kind| kind.recognises(dump));
+        let firmware = kind.and_then(|kind| kind.normalise(dump)).ok_or(RomError::DoesNotFit("firmware"))?;
+        if kind == Some(Firmware::SufamiTurbo) {
+            self.insert_in_adaptor(0, &firmware);
+        }
+        Ok(Self { firmware: Some(firmware.into()), ..self })
+    }
+
+    /// Puts a game in a Sufami Turbo's second slot. Its save RAM follows that of the first.
+    pub fn with_second_game(mut self, game: &[u8]) -> Result<Self, RomError> {
+        let fits = sufami_turbo::is_game(game) && game.len() <= sufami_turbo::SLOT_SIZE;
+        if !fits || self.header.chip != Some(Chip::SufamiTurbo) {
+            return Err(RomError::DoesNotFit("a second game"));
+        }
+        self.insert_in_adaptor(2, game);
+        let games = [&[0; sufami_turbo::SLOT_SIZE], &self.bytes[sufami_turbo::SLOT_SIZE..]].concat();
+        Ok(Self { header: sufami_turbo::header(&games), hash: xxhash_rust::xxh3::xxh3_128(&games), ..self })
+    }
+
+    fn insert_in_adaptor(&mut self, slot: usize, rom: &[u8]) {
+        let mut image = self.bytes.to_vec();
+        sufami_turbo::insert(&mut image, slot, rom);
+        self.bytes = image.into();
+    }
+
+    /// Adds an MSU-1 that reads these files.
+    pub fn with_msu1(self, pack: Arc<dyn Pack>) -> Self {
+        Self { pack: Some(pack), ..self }
+    }
+
+    /// The files of its MSU-1, if it has one.
+    pub fn msu1(&self) -> Option<&Arc<dyn Pack>> {
+        self.pack.as_ref()
+    }
+
+    /// The firmware that was supplied or appended, or else nothing.
+    #[inline(always)]
+    pub fn firmware(&self) -> &[u8] {
+        self.firmware.as_deref().unwrap_or_default()
+    }
+
+    /// The firmware that the cartridge has yet to be given. Unless it [has a stand-in](Firmware::has_stand_in), the
+    /// chip never answers and the game hangs.
+    pub fn missing_firmware(&self) -> Option<Firmware> {
+        self.header.firmware().filter(|_| self.firmware.is_none())
+    }
+
+    /// The image, without any copier header or appended firmware.
     #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
@@ -116,7 +199,7 @@ impl Rom {
         &self.warnings
     }
 
-    /// The XXH3-128 hash of [`Rom::bytes`], by which states and movies name their game.
+    /// The XXH3-128 hash of the image without firmware, by which states and movies name their game.
     pub fn hash(&self) -> u128 {
         self.hash
     }

@@ -97,7 +97,7 @@ impl Console {
     /// Chooses what the frames from now on produce.
     pub fn set_output(&mut self, output: Output) {
         self.system.ppu.set_drawing(output.picture);
-        self.system.apu.set_mixing(output.sound);
+        self.system.set_sound(output.sound);
     }
 
     /// Chooses whether writes to $2100 glitch as they do on real consoles. The default is quiet.
@@ -109,6 +109,17 @@ impl Console {
     /// and gives the same state, picture and sound: it exists to show that.
     pub fn set_lockstep(&mut self, on: bool) {
         self.system.set_lockstep(on);
+    }
+
+    /// Tells a cartridge's real-time clock the time, in seconds since 1970. From then on it follows the emulated time.
+    /// Without this call, no time has passed since the game last set the clock.
+    pub fn set_time(&mut self, seconds: u64) {
+        self.system.cartridge.set_time(self.clock(), seconds);
+    }
+
+    /// The time that a cartridge's real-time clock has reached, to hand to the next console after a power cycle.
+    pub fn time(&mut self) -> Option<u64> {
+        self.system.cartridge.time(self.clock())
     }
 
     /// Replaces the cheats. They are no part of a state.

@@ -42,7 +42,9 @@ pub use observer::{Accessor, BusAccess, Hazard, Observer};
 pub use ports::{Buttons, Controllers, Device, Pointer, PointerButtons};
 pub use snapshot::{Snapshot, StateError};
 pub use supercycle_apu::{self as apu, SAMPLE_RATE};
-pub use supercycle_cart::{self as cart, Chip, Header, MAX_ROM_SIZE, Mapping, Rom, RomError, RomWarning};
+pub use supercycle_cart::{
+    self as cart, Chip, Firmware, Header, MAX_ROM_SIZE, Mapping, Pack, PackFile, Rom, RomError, RomWarning,
+};
 pub use supercycle_plain::{Fill, Region};
 pub use supercycle_ppu::{self as ppu, Frame, Position};
 pub use supercycle_wdc65816::{self as wdc65816, Cpu};

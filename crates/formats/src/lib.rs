@@ -1,11 +1,12 @@
 //! The files around a SNES game: archives, patches, cheats, state files, movies and symbols.
 //!
-//! Bytes go in and values come out: nothing here opens a path. Every reader has a limit in [`limits`] and a typed
-//! error whose text is fit to show to a user. docs/formats.md describes the layouts.
+//! Bytes go in and values come out: only [`companions`] opens paths. Every reader has a limit in [`limits`] and a
+//! typed error whose text is fit to show to a user. docs/formats.md describes the layouts.
 #![forbid(unsafe_code)]
 
 pub mod archive;
 pub mod cheat;
+pub mod companions;
 mod container;
 mod game_id;
 pub mod limits;

@@ -28,6 +28,8 @@ pub const ARCHIVE_SEARCH: u64 = 64 << 20;
 pub const SOLID_BLOCK: u64 = 4 << 30;
 /// The dictionary of a 7z archive.
 pub const DICTIONARY: usize = 512 * MIB;
+/// Files of one size that are tried as a part of split firmware. Those with its usual name come first.
+pub const FIRMWARE_PARTS: usize = 32;
 
 /// Reads to the end, or fails with [`io::ErrorKind::FileTooLarge`] as soon as more than `limit` bytes have come.
 pub fn read_at_most(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {

@@ -10,7 +10,10 @@ use supercycle::{Console, Rom, SAMPLE_RATE};
 use supercycle_formats::movie::{Movie, Setup};
 use supercycle_formats::state_file::StateFile;
 use supercycle_formats::symbols::Symbols;
-use supercycle_formats::{GameId, Picture, limits, rom_file};
+use supercycle_formats::{GameId, Picture, companions, limits, rom_file};
+
+/// Names the folders, besides the game's own, that firmware is looked for in. It is a list like `PATH`.
+pub const FIRMWARE_VARIABLE: &str = "SUPERCYCLE_FIRMWARE";
 
 /// A file that can be run.
 pub enum Program {
@@ -29,7 +32,11 @@ pub fn load(path: &Path) -> Result<Program> {
             return Ok(Program::Tune(Box::new(ApuState::from_spc_file(&start)?)));
         }
         file.rewind()?;
-        Ok(Program::Rom(rom_file::best_rom(file)?))
+        let folders: Vec<_> = std::env::var_os(FIRMWARE_VARIABLE).iter().flat_map(std::env::split_paths).collect();
+        let (rom, companions) = companions::attach(rom_file::best_rom(file)?, Some(path), &folders)
+            .map_err(|missing| anyhow::anyhow!("{missing}. {FIRMWARE_VARIABLE} can name more folders"))?;
+        companions.iter().for_each(|companion| eprintln!("{companion}"));
+        Ok(Program::Rom(rom))
     };
     load().with_context(|| format!("cannot load {}", path.display()))
 }

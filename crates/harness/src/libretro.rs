@@ -190,7 +190,7 @@ pub struct Core {
     reset: unsafe extern "C" fn(),
     unload: [unsafe extern "C" fn(); 2],
     memory: (unsafe extern "C" fn(c_uint) -> *const u8, unsafe extern "C" fn(c_uint) -> usize),
-    _library: Library,
+    library: Library,
     _game: (CString, Vec<u8>),
     /// The core's system and save folder, so that it never touches the user's saves.
     _folder: tempfile::TempDir,
@@ -261,7 +261,7 @@ impl Core {
                 reset,
                 unload,
                 memory,
-                _library: library,
+                library,
                 _game: game,
                 _folder: folder,
                 _diversion: diversion,
@@ -304,6 +304,17 @@ impl Core {
         unsafe {
             let (bytes, size) = (self.memory.0(SYSTEM_RAM), self.memory.1(SYSTEM_RAM));
             (!bytes.is_null() && offset < size).then(|| *bytes.add(offset))
+        }
+    }
+
+    /// The core's saved state.
+    pub fn state(&mut self) -> Result<Vec<u8>> {
+        // SAFETY: a game is loaded, the signatures are those of libretro.h, and the buffer has the size that is given.
+        unsafe {
+            let mut state = vec![0; self.library.get::<unsafe extern "C" fn() -> usize>(b"retro_serialize_size")?()];
+            let save = self.library.get::<unsafe extern "C" fn(*mut u8, usize) -> bool>(b"retro_serialize")?;
+            ensure!(save(state.as_mut_ptr(), state.len()), "the core cannot save a state");
+            Ok(state)
         }
     }
 

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_uint, c_void};
 pub const API_VERSION: c_uint = 1;
 
 pub const SET_MESSAGE: c_uint = 6;
+pub const GET_SYSTEM_DIRECTORY: c_uint = 9;
 pub const SET_PIXEL_FORMAT: c_uint = 10;
 pub const SET_INPUT_DESCRIPTORS: c_uint = 11;
 pub const GET_VARIABLE: c_uint = 15;

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::CStr;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use supercycle::ppu::Revision;
 use supercycle::{Cheat, Config, Console, Device, Fill, Rom, StateError};
 use supercycle_formats::cheat::parse_codes;
+use supercycle_formats::companions;
 
 use crate::controllers;
 use crate::host::Host;
@@ -40,8 +43,11 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn load(host: &Host, file: &[u8]) -> Result<Self, String> {
+    pub fn load(host: &Host, file: &[u8], path: Option<&Path>) -> Result<Self, String> {
         let rom = Rom::parse(file).map_err(|error| error.to_string())?;
+        let (rom, companions) =
+            companions::attach(rom, path, host.system_directory().as_slice()).map_err(|error| error.to_string())?;
+        companions.iter().for_each(|companion| host.warn(&companion.to_string()));
         if !host.accepts_rgb565() {
             return Err("the frontend does not take RGB565 pictures".into());
         }
@@ -55,6 +61,7 @@ impl Game {
         };
         let mut console = Console::new(rom, Config { power_on_ram, ..Config::default() });
         follow_options(&mut console, host);
+        console.set_time(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
         Ok(Self { console, state: Vec::new(), cheats: BTreeMap::new() })
     }
 

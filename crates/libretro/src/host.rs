@@ -2,7 +2,8 @@
 //!
 //! Each `unsafe` block calls a function that the frontend registered, with the argument types that libretro.h gives it.
 
-use std::ffi::{CStr, CString, c_int, c_uint};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint};
+use std::path::PathBuf;
 use std::ptr;
 
 use supercycle::{Buttons, Frame, Output};
@@ -59,6 +60,14 @@ impl Host {
         let found = self.ask(abi::GET_VARIABLE, &mut variable) && !variable.value.is_null();
         // SAFETY: the frontend answers with a C string that lasts until the next call.
         found.then(|| unsafe { CStr::from_ptr(variable.value) }.to_string_lossy().into_owned())
+    }
+
+    /// Where the frontend keeps firmware.
+    pub fn system_directory(&self) -> Option<PathBuf> {
+        let mut folder: *const c_char = ptr::null();
+        self.ask(abi::GET_SYSTEM_DIRECTORY, &mut folder);
+        // SAFETY: the frontend answers with a C string, or leaves the null.
+        unsafe { path(folder) }
     }
 
     pub fn options_changed(&self) -> bool {
@@ -148,4 +157,11 @@ impl Host {
             samples = if taken == 0 { &[] } else { &samples[taken.min(samples.len())..] };
         }
     }
+}
+
+/// # Safety
+/// `text` is null or a C string.
+pub unsafe fn path(text: *const c_char) -> Option<PathBuf> {
+    // SAFETY: as the caller says. Paths in libretro are UTF-8.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned().into())
 }

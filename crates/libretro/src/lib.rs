@@ -117,7 +117,7 @@ pub unsafe extern "C" fn retro_get_system_info(info: *mut abi::SystemInfo) {
     let ours = abi::SystemInfo {
         name: c"Supercycle".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
-        extensions: c"sfc|smc|swc|fig|bin".as_ptr(),
+        extensions: c"sfc|smc|swc|fig|bin|st".as_ptr(),
         need_full_path: false,
         block_extract: false,
     };
@@ -152,8 +152,10 @@ pub unsafe extern "C" fn retro_load_game(info: *const abi::GameInfo) -> bool {
     let Some(info) = unsafe { info.as_ref() }.filter(|info| !info.data.is_null()) else { return false };
     // SAFETY: the description gives the file's bytes, which last for this call.
     let file = unsafe { slice::from_raw_parts(info.data.cast(), info.size) };
+    // SAFETY: its path is null or a C string.
+    let path = unsafe { host::path(info.path) };
     let loaded = with_slot(|slot, host| {
-        let game = Game::load(host, file).inspect_err(|error| host.warn(error)).ok()?;
+        let game = Game::load(host, file, path.as_deref()).inspect_err(|error| host.warn(error)).ok()?;
         (slot.game, slot.crashed) = (Some(game), false);
         Some(())
     });

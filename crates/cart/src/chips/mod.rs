@@ -3,9 +3,19 @@
 //! A chip lags behind the console, and catches up when it is accessed or asked. As for every other chip, running to
 //! one time and then to another must equal running straight to the second. Times are master clocks since power-on.
 
+mod clock;
 mod cx4;
+mod dsp1;
+pub(crate) mod msu1;
+mod necdsp;
+mod obc1;
+mod oscillator;
 mod read_ahead;
 mod sa1;
+mod sdd1;
+mod spc7110;
+mod st018;
+pub(crate) mod sufami_turbo;
 mod superfx;
 
 use serde::{Deserialize, Serialize};
@@ -13,11 +23,13 @@ use supercycle_plain::{InvalidState, Region};
 
 pub(crate) use read_ahead::ReadAhead;
 
-use crate::{Chip, Header, Location};
+use crate::{Chip, Firmware, Location, Rom};
 
 /// The memories that a chip is wired to.
 pub(crate) struct Memories<'a> {
     pub rom: &'a [u8],
+    /// The program inside the chip, and then its data. It is empty if the user has not supplied it.
+    pub firmware: &'a [u8],
     /// The RAM that the header declares, and then the chip's own.
     pub ram: &'a mut [u8],
 }
@@ -117,6 +129,11 @@ pub(crate) trait Board {
     /// The reset button.
     fn reset(&mut self, now: u64);
 
+    /// A number for all that the ROM fixes about the board, which no state may change.
+    fn build(&self) -> u64 {
+        0
+    }
+
     /// A state that passes can neither panic nor hang.
     fn validate(&self, now: u64) -> Result<(), InvalidState>;
 }
@@ -130,6 +147,14 @@ pub(crate) enum ChipState {
     Sa1(sa1::Sa1),
     SuperFx(superfx::SuperFx),
     Cx4(cx4::Cx4),
+    NecDsp(necdsp::NecDsp),
+    Dsp1(dsp1::Dsp1),
+    Sdd1(sdd1::Sdd1),
+    Spc7110(spc7110::Spc7110),
+    Obc1(obc1::Obc1),
+    Srtc(clock::Srtc),
+    SufamiTurbo(sufami_turbo::SufamiTurbo),
+    St018(st018::St018),
 }
 
 /// Gives the chip in a [`ChipState`] to `$some`.
@@ -140,21 +165,53 @@ macro_rules! with_board {
             ChipState::Sa1($board) => Some($some),
             ChipState::SuperFx($board) => Some($some),
             ChipState::Cx4($board) => Some($some),
+            ChipState::NecDsp($board) => Some($some),
+            ChipState::Dsp1($board) => Some($some),
+            ChipState::Sdd1($board) => Some($some),
+            ChipState::Spc7110($board) => Some($some),
+            ChipState::Obc1($board) => Some($some),
+            ChipState::Srtc($board) => Some($some),
+            ChipState::SufamiTurbo($board) => Some($some),
+            ChipState::St018($board) => Some($some),
         }
     };
 }
 
 impl ChipState {
     pub fn supports(chip: Chip) -> bool {
-        matches!(chip, Chip::Sa1 | Chip::SuperFx | Chip::Cx4)
+        !matches!(chip, Chip::SuperGameBoy | Chip::Satellaview)
+    }
+
+    /// The save RAM of a chip that works in it, whatever the header says.
+    pub fn fixed_save_size(chip: Chip) -> Option<usize> {
+        match chip {
+            Chip::St010 => Some(necdsp::LARGE_RAM_SIZE),
+            Chip::Obc1 => Some(obc1::RAM_SIZE),
+            _ => None,
+        }
     }
 
     /// The chip of a cartridge at power-on, and the bytes of RAM inside it.
-    pub fn new(header: &Header, region: Region) -> (Self, usize) {
+    pub fn new(rom: &Rom, region: Region) -> (Self, usize) {
+        let header = rom.header();
         match header.chip {
             Some(Chip::Sa1) => (Self::Sa1(sa1::Sa1::new(region, 0)), sa1::IRAM_SIZE),
             Some(Chip::SuperFx) => (Self::SuperFx(superfx::SuperFx::new()), 0),
             Some(Chip::Cx4) => (Self::Cx4(cx4::Cx4::new(region)), cx4::DATA_RAM_SIZE),
+            Some(Chip::Dsp) if rom.missing_firmware().is_some_and(Firmware::has_stand_in) => {
+                (Self::Dsp1(dsp1::Dsp1::new(rom)), 0)
+            }
+            Some(Chip::Dsp) => (Self::NecDsp(necdsp::NecDsp::new(rom, region)), necdsp::SMALL_RAM_SIZE),
+            Some(Chip::St010) => (Self::NecDsp(necdsp::NecDsp::new(rom, region)), 0),
+            Some(Chip::Sdd1) => (Self::Sdd1(sdd1::Sdd1::new()), 0),
+            Some(Chip::Spc7110) => {
+                let chip = spc7110::Spc7110::new(header.clock, region);
+                (Self::Spc7110(chip.clone()), chip.ram_size())
+            }
+            Some(Chip::Obc1) => (Self::Obc1(obc1::Obc1), 0),
+            Some(Chip::Srtc) => (Self::Srtc(clock::Srtc::new(header.mapping, region)), clock::BATTERY_SIZE),
+            Some(Chip::SufamiTurbo) => (Self::SufamiTurbo(sufami_turbo::SufamiTurbo::new(rom.bytes())), 0),
+            Some(Chip::St018) => (Self::St018(st018::St018::new(region)), st018::RAM_SIZE),
             _ => (Self::None, 0),
         }
     }
@@ -173,6 +230,21 @@ impl ChipState {
     pub fn note_access(&mut self, now: u64, address: u32) {
         if let Self::Sa1(sa1) = self {
             sa1.note_access(now, address);
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_dma_register(&mut self, register: u16, value: u8) {
+        if let Self::Sdd1(sdd1) = self {
+            sdd1.snoop(register, value);
+        }
+    }
+
+    pub fn host_time(&mut self) -> Option<&mut clock::HostTime> {
+        match self {
+            Self::Srtc(clock) => Some(&mut clock.host),
+            Self::Spc7110(chip) => chip.clock.as_mut().map(|clock| &mut clock.host),
+            _ => None,
         }
     }
 

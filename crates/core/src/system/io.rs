@@ -30,6 +30,7 @@ impl SystemState {
 impl System {
     pub(super) fn read_io(&mut self, address: u32, observer: &mut impl Observer) -> u8 {
         match address as u16 {
+            0x2000..=0x2007 if self.cartridge.has_msu1() => self.read_msu1(address as u8, observer),
             0x2100..=0x21FF => self.read_b_bus(address as u8, observer),
             // These lie inside the 5A22, and do not drive the bus outside it.
             register @ 0x4000..=0x43FF => self.read_internal(register),
@@ -155,8 +156,10 @@ impl System {
             }
             0x420D => self.set_fast_rom(value & 1 != 0),
             register @ 0x4300..=0x437F => {
-                state.dma.channels[usize::from(register >> 4 & 7)].write(register & 15, value)
+                state.dma.channels[usize::from(register >> 4 & 7)].write(register & 15, value);
+                self.cartridge.note_dma_register(register, value);
             }
+            0x2000..=0x2007 if self.cartridge.has_msu1() => self.write_msu1(address as u8, value, observer),
             _ => self.write_cartridge(address, value),
         }
     }

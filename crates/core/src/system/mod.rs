@@ -10,6 +10,7 @@ mod events;
 mod idle;
 mod io;
 mod memory;
+mod msu1;
 mod polling;
 mod run;
 mod slot;
@@ -84,6 +85,9 @@ pub struct System {
     /// When the CPU last sampled the chip's IRQ line, if the chip has yet to be asked.
     chip_sample: Option<u64>,
     speculation: speculation::Speculation,
+    /// How many of the frame's samples the MSU-1 has been added to.
+    msu1_mixed: usize,
+    sound_wanted: bool,
     /// The time of the next event.
     next_event: u64,
     /// The clock in this line of the interrupt unit's next tick that counts.
@@ -129,6 +133,8 @@ impl System {
             chip_sample: None,
             chip_synced: 0,
             chip_polled: false,
+            msu1_mixed: 0,
+            sound_wanted: true,
             speculation: speculation::Speculation::new(),
             lockstep: false,
             pages: memory::Pages::new(),

@@ -25,7 +25,7 @@ impl System {
     /// Runs until vblank has begun and the CPU is between instructions, or a DMA between bytes.
     pub fn run_frame<O: Observer>(&mut self, cpu: &mut Cpu, rom: &[u8], observer: &mut O) {
         (self.frame_done, self.irq_masked, self.refresh_clocks) = (false, cpu.p.i, 0);
-        self.chip_synced = 0;
+        (self.chip_synced, self.msu1_mixed) = (0, 0);
         self.speculation.start_frame();
         self.heed_chip();
         self.reschedule();
@@ -45,6 +45,7 @@ impl System {
             }
         }
         self.sync_chips(observer);
+        self.finish_sound(observer);
     }
 
     /// Runs an instruction, an interrupt entry or a halted cycle. Returns false if the frame ended first.

@@ -62,7 +62,11 @@ impl Setup {
     /// Gives `console` the input for its next frame.
     pub fn apply(&self, input: Input, console: &mut Console) {
         if input.power {
+            let time = console.time();
             *console = self.console(console.save_ram());
+            if let Some(time) = time {
+                console.set_time(time);
+            }
         }
         if input.reset {
             console.reset();

@@ -2,6 +2,7 @@
 
 mod archives;
 mod cheats;
+mod companions;
 mod movies;
 mod patches;
 mod stored;

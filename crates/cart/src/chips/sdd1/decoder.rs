@@ -1,0 +1,95 @@
+//! The S-DD1's decompressor: adaptive Golomb codes, with one bit's context made of its neighbours in its plane.
+
+use serde::{Deserialize, Serialize};
+
+/// An estimate's code order, and the estimates that follow a whole run and a broken one. 1 to 24 form a ladder, and
+/// 25 to 32 climb quickly at the start.
+fn estimate(index: u8) -> (usize, u8, u8) {
+    match index {
+        0 => (0, 25, 25),
+        1..=24 => {
+            let order = if index <= 16 { (index - 1) / 4 } else { (index - 9) / 2 };
+            (order.into(), (index + 1).min(24), (index - 1).max(1))
+        }
+        _ => {
+            let order = usize::from(index - 25) % 8;
+            (order, if index >= 32 { 24 } else { index + 1 }, [1, 2, 4, 8, 12, 16, 18, 22][order])
+        }
+    }
+}
+
+/// What is left of a run of likely bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Run {
+    left: u8,
+    /// Its last bit is the unlikely one.
+    broken: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decoder {
+    /// The address of the next input bit, times 8.
+    position: u32,
+    /// The planes in bits 6 and 7, and the shape of a context in bits 4 and 5.
+    format: u8,
+    runs: [Run; 8],
+    estimates: [u8; 32],
+    /// Each context's likely bit.
+    likely: u32,
+    planes: [u16; 8],
+    bytes_out: u8,
+}
+
+impl Decoder {
+    pub fn new(address: u32, rom: &impl Fn(u32) -> u8) -> Self {
+        Self { position: address << 3 | 4, format: rom(address), ..Self::default() }
+    }
+
+    pub fn next_byte(&mut self, rom: &impl Fn(u32) -> u8) -> u8 {
+        let index = usize::from(self.bytes_out);
+        self.bytes_out = self.bytes_out.wrapping_add(1);
+        let pairs = match self.format >> 6 {
+            0 => 1,
+            1 => 4,
+            2 => 2,
+            _ => return (0..8).fold(0, |byte, plane| byte | self.next_bit(plane, rom) << plane),
+        };
+        // As in a tile, a pair of planes has 8 rows of 2 bytes.
+        let plane = index / 16 % pairs * 2 + index % 2;
+        if plane % 2 == 0 {
+            (0..16).for_each(|bit| _ = self.next_bit(plane + bit % 2, rom));
+        }
+        self.planes[plane] as u8
+    }
+
+    fn next_bit(&mut self, plane: usize, rom: &impl Fn(u32) -> u8) -> u8 {
+        let (above, beside) = [(0x1C0, 1), (0x180, 1), (0xC0, 1), (0x180, 3)][usize::from(self.format >> 4 & 3)];
+        let history = usize::from(self.planes[plane]);
+        let context = (plane & 1) << 4 | (history & above) >> 5 | history & beside;
+        let index = self.estimates[context];
+        let (order, after_whole, after_broken) = estimate(index);
+        if self.runs[order].left == 0 {
+            self.runs[order] = self.read_run(order, rom);
+        }
+        let run = &mut self.runs[order];
+        run.left -= 1;
+        let unlikely = run.left == 0 && run.broken;
+        let bit = (self.likely >> context) as u8 & 1 ^ u8::from(unlikely);
+        if run.left == 0 {
+            self.estimates[context] = if unlikely { after_broken } else { after_whole };
+            self.likely ^= u32::from(unlikely && index < 2) << context;
+        }
+        self.planes[plane] = self.planes[plane] << 1 | u16::from(bit);
+        bit
+    }
+
+    /// A 0 is a whole run. A 1 is followed by how far short the run falls, lowest bit first.
+    fn read_run(&mut self, order: usize, rom: &impl Fn(u32) -> u8) -> Run {
+        let address = self.position >> 3;
+        let code = ((u16::from_be_bytes([rom(address), rom(address + 1)]) << (self.position & 7)) >> 8) as u8;
+        let broken = code >= 0x80;
+        self.position = self.position.wrapping_add(if broken { 1 + order as u32 } else { 1 });
+        let short_by = if broken { code.reverse_bits() >> 1 & ((1 << order) - 1) } else { 0 };
+        Run { left: (1 << order) - short_by, broken }
+    }
+}
