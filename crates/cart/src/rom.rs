@@ -121,7 +121,7 @@ impl Rom {
 
     /// A game for the adaptor, the adaptor's ROM, or an image of the adaptor with games in it.
     fn parse_sufami_turbo(file: &[u8]) -> Option<Self> {
-        let (file, slot) = (file.get(file.len() % 1024 & COPIER_HEADER..)?, sufami_turbo::SLOT_SIZE);
+        let (file, slot) = (file.get(file.len() & COPIER_HEADER..)?, sufami_turbo::SLOT_SIZE);
         let adaptor = sufami_turbo::is_adaptor(file) && file.len() <= 3 * slot;
         if !adaptor && (!sufami_turbo::is_game(file) || file.len() > slot) {
             return None;

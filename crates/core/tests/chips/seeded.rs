@@ -88,7 +88,7 @@ fn spc7110(seed: u64) -> Case {
         script.image[MIB + 0x100 + 4 * usize::from(entry)..][..4].copy_from_slice(&source.to_be_bytes());
         script
             .write(0x4807, &[rng.byte() & 3])
-            .write(0x4809, &[rng.byte(), rng.byte(), entry / 3 & 2 | u8::from(entry > 17)]);
+            .write(0x4809, &[rng.byte(), rng.byte(), (entry / 3) & 2 | u8::from(entry > 17)]);
         script.write(0x4801, &[0, 1, 0, entry, rng.byte(), 0]).wait((0x480C, 0x80));
         script.transfer(0, 0x50_0000, 800).receive(0x4800, 5, None).read(0x4801, 12);
     }
