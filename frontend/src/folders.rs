@@ -39,6 +39,11 @@ impl Folders {
         self.data.join("games").join([&words[..], &[&id.short()]].concat().join("-"))
     }
 
+    /// Where firmware is looked for, after a game's own folder.
+    pub fn firmware(&self) -> PathBuf {
+        self.data.join("firmware")
+    }
+
     /// The first free "`name` 001.`extension`" in one of the folders for captures.
     pub fn numbered(&self, folder: &str, name: &str, extension: &str) -> PathBuf {
         let path = |number: u32| self.data.join(folder).join(format!("{} {number:03}.{extension}", file_safe(name)));

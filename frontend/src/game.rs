@@ -9,11 +9,12 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use supercycle::{Header, Region, Rom};
 use supercycle_formats::archive::Archive;
+use supercycle_formats::companions::{self, Companion};
 use supercycle_formats::rom_file::{self, Contents, Image};
 use supercycle_formats::{GameId, limits, patch};
 
 use crate::disk;
-use crate::folders::file_safe;
+use crate::folders::{Folders, file_safe};
 use crate::settings::Settings;
 
 pub const BUILT_IN: &[u8] = include_bytes!("../../tests/cartridges/game.sfc");
@@ -98,7 +99,7 @@ impl Location {
     }
 }
 
-pub const ROM_EXTENSIONS: &[&str] = &["sfc", "smc", "swc", "fig"];
+pub const ROM_EXTENSIONS: &[&str] = &["sfc", "smc", "swc", "fig", "st"];
 pub const ARCHIVE_EXTENSIONS: &[&str] = &["zip", "7z", "gz"];
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -119,6 +120,8 @@ pub struct Game {
     pub patch_is_ips: bool,
     /// The `.srm` beside the ROM.
     pub save_path: Option<PathBuf>,
+    /// The firmware or stand-in in use, and any MSU-1 pack: a label and a sentence for each.
+    pub companions: Vec<(&'static str, String)>,
     pub warnings: Vec<String>,
 }
 
@@ -131,9 +134,9 @@ pub enum Opened {
     Failed(anyhow::Error),
 }
 
-pub fn open(location: &Location, settings: &Settings) -> Opened {
+pub fn open(location: &Location, settings: &Settings, folders: &Folders) -> Opened {
     let found = find(location).and_then(|contents| match contents {
-        Contents::One(image) => prepare(location, image.bytes, settings),
+        Contents::One(image) => prepare(location, image.bytes, settings, folders),
         Contents::Several { names, .. } => Ok(Opened::Choice(names)),
     });
     found.with_context(|| format!("{} cannot be opened", location.path.display())).unwrap_or_else(Opened::Failed)
@@ -150,7 +153,7 @@ fn find(location: &Location) -> anyhow::Result<Contents> {
     })
 }
 
-fn prepare(location: &Location, mut image: Vec<u8>, settings: &Settings) -> anyhow::Result<Opened> {
+fn prepare(location: &Location, mut image: Vec<u8>, settings: &Settings, folders: &Folders) -> anyhow::Result<Opened> {
     let mut rom = Rom::parse(&image)?;
     let settings_key = GameId::of(&rom).short();
     let overrides = settings.overrides(&settings_key);
@@ -184,6 +187,9 @@ fn prepare(location: &Location, mut image: Vec<u8>, settings: &Settings) -> anyh
         None => warnings
             .extend(rom.warnings().iter().map(|warning| format!("In this ROM {warning}. Cartridge can change them"))),
     }
+    let named = (!location.is_built_in()).then(|| location.sibling(&location.stem(), "sfc"));
+    let (rom, companions) = companions::attach(rom, named.as_deref(), &[folders.firmware()])?;
+    let label = |companion: &Companion| if matches!(companion, Companion::Msu1 { .. }) { "MSU-1" } else { "Firmware" };
     let save_stem = patch.as_deref().map_or_else(|| location.stem(), |patch| location.patched_stem(patch));
     Ok(Opened::Game(Box::new(Game {
         location: location.clone(),
@@ -194,6 +200,7 @@ fn prepare(location: &Location, mut image: Vec<u8>, settings: &Settings) -> anyh
         settings_key,
         patch,
         patch_is_ips,
+        companions: companions.iter().map(|companion| (label(companion), companion.to_string())).collect(),
         save_path: (!location.is_built_in()).then(|| location.sibling(&save_stem, "srm")),
         warnings,
     })))
@@ -219,7 +226,9 @@ mod tests {
     use crate::testing::Home;
 
     fn game(location: &Location, settings: &Settings) -> Game {
-        let Opened::Game(game) = open(location, settings) else { panic!("not opened") };
+        let Opened::Game(game) = open(location, settings, &Folders::all_in("none".as_ref())) else {
+            panic!("not opened")
+        };
         *game
     }
 
@@ -253,6 +262,14 @@ mod tests {
             (game.detected.mapping, game.rom.header().mapping, game.region),
             (Mapping::LoRom, Mapping::HiRom, Region::Pal)
         );
+    }
+
+    #[test]
+    fn a_dsp1_game_without_firmware_says_that_the_stand_in_runs() {
+        let (home, mut image) = (Home::new(), BUILT_IN.to_vec());
+        image[0x7FD6] = 3;
+        let (label, text) = &game(&Location::of(home.file("kart.sfc", &image)), &Settings::default()).companions[0];
+        assert!(*label == "Firmware" && text.contains("stand-in") && text.contains("dsp1b.rom"), "{text}");
     }
 
     #[test]

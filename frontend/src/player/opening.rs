@@ -51,8 +51,9 @@ impl Player {
         self.is_opening = true;
         let (request, number, settings) = (request.into(), self.openings, self.settings.clone());
         let (finished, notices) = (self.finished.0.clone(), self.services.notices.clone());
+        let folders = self.services.folders.clone();
         std::thread::spawn(move || {
-            let opened = game::open(&request.location, &settings);
+            let opened = game::open(&request.location, &settings, &folders);
             let _ = finished.send(Finished::Opening(number, request, opened));
             notices.wake_ui();
         });

@@ -77,7 +77,8 @@ impl Session {
         let save = SaveFile::open(beside, &folder, &services.notices)?;
         let power_on = PowerOn { region: game.region, seed: Config::default().seed };
         let setup = Setup { rom: game.rom.clone(), power_on, cheats: Vec::new() };
-        let console = setup.console(&save.stored);
+        let mut console = setup.console(&save.stored);
+        console.set_time(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
         let mut session = Self {
             battery: Battery::new(save, console.save_ram(), services.writer.clone()),
             run_ahead_from: console.snapshot(),
@@ -101,6 +102,7 @@ impl Session {
             _presence: presence,
         };
         let notices = session.services.notices.clone();
+        session.game.companions.iter().for_each(|(_, text)| notices.say(text));
         session.game.warnings.iter().for_each(|warning| notices.warn(warning));
         notices.report(session.read_cheats());
         Ok(session)

@@ -11,7 +11,11 @@ const NONE: Buttons = Buttons::empty();
 const RIDING: u8 = 2;
 
 fn open(home: &Home, name: &str, image: &[u8]) -> Session {
-    let Opened::Game(game) = game::open(&Location::of(home.file(name, image)), &Settings::default()) else {
+    let Opened::Game(game) = game::open(
+        &Location::of(home.file(name, image)),
+        &Settings::default(),
+        &crate::folders::Folders::all_in(&home.path("")),
+    ) else {
         panic!("not opened")
     };
     let services = Services { folders: home.folders(), notices: home.notices.clone(), writer: home.writer.clone() };

@@ -26,6 +26,7 @@ pub fn show(player: &mut Player, context: &Context) {
             "ROM",
             format!("{} KiB, {checksum} checksum, CRC-32 {:08X}", bytes.len() >> 10, crc32fast::hash(bytes)),
         );
+        game.companions.iter().for_each(|(label, text)| fact(ui, label, text));
         let save = player.ask(|session| session.battery.file.lock().path().display().to_string());
         fact(ui, "Save", save.filter(|_| game.rom.header().save_size > 0).unwrap_or("None".into()));
         row(ui, "Patch", |ui, _| {
