@@ -6,7 +6,7 @@ BUILD_PACKAGES=(gcc libc6-dev pkg-config libasound2-dev libudev-dev)
 # To run it: the keyboard and window libraries that it loads, and Vulkan with Mesa's drivers.
 PLAY_PACKAGES=(libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 libvulkan1 mesa-vulkan-drivers)
 # To test it: a display, real key events, and what rebuilds the built-in game.
-TEST_PACKAGES=(xvfb xdotool cc65 python3)
+TEST_PACKAGES=(xvfb xdotool cc65 python3 make git)
 
 # Usage: install_packages NAME...
 install_packages() {
