@@ -300,6 +300,17 @@ impl Cartridge {
         &self.state
     }
 
+    /// What a state of this ROM was saved with, if the user has since added or removed firmware or an MSU-1 pack.
+    pub fn other_fittings(&self, state: &CartridgeState) -> Option<&'static str> {
+        match (&state.chip, &self.state.chip, state.msu1.is_some(), self.has_msu1()) {
+            (ChipState::Dsp1(_), ChipState::NecDsp(_), ..) => Some("the DSP-1 stand-in, and firmware is in use now"),
+            (ChipState::NecDsp(_), ChipState::Dsp1(_), ..) => Some("DSP-1 firmware, which is missing now"),
+            (.., true, false) => Some("an MSU-1 pack, which is missing now"),
+            (.., false, true) => Some("no MSU-1 pack, and one is in use now"),
+            _ => None,
+        }
+    }
+
     /// Checks that a state fits this cartridge, and is one that the chip could be in at `now`.
     pub fn validate(&self, state: &CartridgeState, now: u64) -> Result<(), InvalidState> {
         require(state.ram.len() == self.state.ram.len(), "size of cartridge RAM")?;

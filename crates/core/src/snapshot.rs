@@ -32,6 +32,9 @@ pub enum StateError {
     /// It was saved on a console of this other region.
     #[error("the state is of a console of another region ({0:?})")]
     OtherRegion(Region),
+    /// It was saved with other firmware or files beside the ROM.
+    #[error("the state was saved with {0}")]
+    OtherFittings(&'static str),
     /// A section has a version that this release does not know.
     #[error("the state is from a newer release: its {section} section has version {version}")]
     Newer {
@@ -108,6 +111,9 @@ impl Console {
         let beam = &snapshot.system.beam;
         if beam.region != self.region() {
             return Err(StateError::OtherRegion(beam.region));
+        }
+        if let Some(fittings) = self.system.cartridge.other_fittings(&snapshot.cartridge) {
+            return Err(StateError::OtherFittings(fittings));
         }
         let mut cpu = snapshot.cpu;
         cpu.apply_modes();

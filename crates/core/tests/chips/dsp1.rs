@@ -1,5 +1,7 @@
 //! The DSP-1 stand-in.
 
+use supercycle::{Config, Console};
+
 use crate::dsp1_cases::{DATA, exact_cartridges};
 use crate::script::{Script, digest};
 use crate::seeded::{DSP, MIB, script};
@@ -51,4 +53,13 @@ fn between_commands_it_offers_80_and_ignores_it() {
         .command(0x2F, &[0])
         .receive(DATA, 3, None);
     assert_eq!(script.end().run(), [0x80, 0x80, 0x84, 0, 1, 0x80]);
+}
+
+#[test]
+fn a_state_of_the_stand_in_is_refused_by_firmware_with_the_reason() {
+    let stand_in = script(DSP, MIB / 2).end().rom();
+    let [mut firmware, stand_in] = [stand_in.clone().with_firmware(&[0; 0x2000]).unwrap(), stand_in]
+        .map(|rom| Console::new(rom, Config::default()));
+    let error = firmware.load_state(&crate::common::state_of(&stand_in)).unwrap_err().to_string();
+    assert!(error.contains("saved with the DSP-1 stand-in"), "{error}");
 }

@@ -31,10 +31,12 @@ pub struct Memory<'a> {
 }
 
 impl Memory<'_> {
+    #[inline(always)]
     fn table_at(&self, pointer: u16) -> u16 {
         u16::from_le_bytes(self.table[usize::from(pointer) & (self.table.len() - 1)])
     }
 
+    #[inline(always)]
     fn ram_at(&mut self, pointer: u16) -> &mut [u8; 2] {
         &mut self.ram[usize::from(pointer) & (self.ram.len() - 1)]
     }
@@ -82,6 +84,8 @@ impl Cpu {
         bytes[half]
     }
 
+    /// Inlined so that the sizes of the memories are constants.
+    #[inline(always)]
     pub fn run(&mut self, memory: &mut Memory<'_>, mut left: u64) {
         let mut watch = IdleWatch::new();
         let pc_mask = memory.program.len() - 1;

@@ -41,6 +41,19 @@ impl NecDsp {
         if self.wiring == Wiring::Seta { LARGE_RAM_SIZE } else { SMALL_RAM_SIZE }
     }
 
+    /// `PROGRAM` and `TABLE` count words. Without firmware nothing runs.
+    fn run<const PROGRAM: usize, const TABLE: usize, const RAM: usize, const STACK: usize>(
+        &mut self,
+        memories: Memories<'_>,
+        cycles: u64,
+    ) -> Option<()> {
+        let program = memories.firmware.as_chunks().0.first_chunk::<PROGRAM>()?;
+        let table = memories.firmware.as_chunks().0.last_chunk::<TABLE>()?;
+        let ram = memories.ram.last_chunk_mut::<RAM>()?.as_chunks_mut().0;
+        self.cpu.run(&mut cpu::Memory { program, table, ram, stack_levels: STACK }, cycles);
+        Some(())
+    }
+
     /// The uPD96050 shows its RAM at $68-$6F:0000-7FFF.
     fn shared_ram(&self, address: u32, ram_size: usize) -> Option<usize> {
         (self.wiring == Wiring::Seta && address & 0x78_8000 == 0x68_0000)
@@ -78,12 +91,10 @@ impl Board for NecDsp {
 
     fn run_to(&mut self, memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
         let cycles = self.oscillator.advance(goal.time, self.hertz);
-        let (kind, stack_levels) = if self.wiring == Wiring::Seta { (Firmware::St010, 8) } else { (Firmware::Dsp1, 4) };
-        if let Some((program, table)) = memories.firmware.split_at_checked(kind.sizes().0) {
-            let own_ram = memories.ram.len() - self.ram_size();
-            let (program, table) = (program.as_chunks().0, table.as_chunks().0);
-            let ram = memories.ram[own_ram..].as_chunks_mut().0;
-            self.cpu.run(&mut cpu::Memory { program, table, ram, stack_levels }, cycles);
+        if self.wiring == Wiring::Seta {
+            self.run::<0x4000, 0x800, LARGE_RAM_SIZE, 8>(memories, cycles);
+        } else {
+            self.run::<0x800, 0x400, SMALL_RAM_SIZE, 4>(memories, cycles);
         }
         goal.time
     }

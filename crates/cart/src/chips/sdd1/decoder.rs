@@ -1,22 +1,25 @@
 //! The S-DD1's decompressor: adaptive Golomb codes, with one bit's context made of its neighbours in its plane.
 
+use std::hint::select_unpredictable;
+
 use serde::{Deserialize, Serialize};
 
-/// An estimate's code order, and the estimates that follow a whole run and a broken one. 1 to 24 form a ladder, and
-/// 25 to 32 climb quickly at the start.
-fn estimate(index: u8) -> (usize, u8, u8) {
-    match index {
-        0 => (0, 25, 25),
-        1..=24 => {
-            let order = if index <= 16 { (index - 1) / 4 } else { (index - 9) / 2 };
-            (order.into(), (index + 1).min(24), (index - 1).max(1))
-        }
-        _ => {
-            let order = usize::from(index - 25) % 8;
-            (order, if index >= 32 { 24 } else { index + 1 }, [1, 2, 4, 8, 12, 16, 18, 22][order])
-        }
+/// Each estimate's code order, and the estimates that follow a whole run and a broken one. 1 to 24 form a ladder, and
+/// 25 to 32 climb quickly at the start. No run reaches the rest.
+const ESTIMATES: [(u8, u8, u8); 256] = {
+    let (mut estimates, mut index) = ([(0, 25, 25); 256], 1u8);
+    while index <= 32 {
+        let higher = if index == 24 || index == 32 { 24 } else { index + 1 };
+        estimates[index as usize] = match index {
+            1 => (0, higher, 1),
+            ..=16 => ((index - 1) / 4, higher, index - 1),
+            17..=24 => ((index - 9) / 2, higher, index - 1),
+            _ => (index - 25, higher, [1, 2, 4, 8, 12, 16, 18, 22][index as usize - 25]),
+        };
+        index += 1;
     }
-}
+    estimates
+};
 
 /// What is left of a run of likely bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,28 +60,32 @@ impl Decoder {
         // As in a tile, a pair of planes has 8 rows of 2 bytes.
         let plane = index / 16 % pairs * 2 + index % 2;
         if plane % 2 == 0 {
-            (0..16).for_each(|bit| _ = self.next_bit(plane + bit % 2, rom));
+            for _ in 0..8 {
+                self.next_bit(plane, rom);
+                self.next_bit(plane + 1, rom);
+            }
         }
         self.planes[plane] as u8
     }
 
+    #[inline(always)]
     fn next_bit(&mut self, plane: usize, rom: &impl Fn(u32) -> u8) -> u8 {
         let (above, beside) = [(0x1C0, 1), (0x180, 1), (0xC0, 1), (0x180, 3)][usize::from(self.format >> 4 & 3)];
         let history = usize::from(self.planes[plane]);
         let context = (plane & 1) << 4 | (history & above) >> 5 | history & beside;
         let index = self.estimates[context];
-        let (order, after_whole, after_broken) = estimate(index);
+        let (order, after_whole, after_broken) = ESTIMATES[usize::from(index)];
+        let order = usize::from(order % 8);
         if self.runs[order].left == 0 {
             self.runs[order] = self.read_run(order, rom);
         }
         let run = &mut self.runs[order];
         run.left -= 1;
-        let unlikely = run.left == 0 && run.broken;
+        let unlikely = (run.left == 0) & run.broken;
         let bit = (self.likely >> context) as u8 & 1 ^ u8::from(unlikely);
-        if run.left == 0 {
-            self.estimates[context] = if unlikely { after_broken } else { after_whole };
-            self.likely ^= u32::from(unlikely && index < 2) << context;
-        }
+        let after_run = select_unpredictable(unlikely, after_broken, after_whole);
+        self.estimates[context] = select_unpredictable(run.left == 0, after_run, index);
+        self.likely ^= u32::from(unlikely & (index < 2)) << context;
         self.planes[plane] = self.planes[plane] << 1 | u16::from(bit);
         bit
     }
@@ -88,8 +95,9 @@ impl Decoder {
         let address = self.position >> 3;
         let code = ((u16::from_be_bytes([rom(address), rom(address + 1)]) << (self.position & 7)) >> 8) as u8;
         let broken = code >= 0x80;
-        self.position = self.position.wrapping_add(if broken { 1 + order as u32 } else { 1 });
-        let short_by = if broken { code.reverse_bits() >> 1 & ((1 << order) - 1) } else { 0 };
+        let extra_bits = u32::from(broken) * order as u32;
+        self.position = self.position.wrapping_add(1 + extra_bits);
+        let short_by = code.reverse_bits() >> 1 & ((1 << extra_bits) - 1);
         Run { left: (1 << order) - short_by, broken }
     }
 }

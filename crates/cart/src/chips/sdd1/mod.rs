@@ -38,9 +38,10 @@ impl Sdd1 {
     }
 
     fn decompress(&mut self, rom: &[u8], address: u32) -> Option<u8> {
-        let (active, banks) = (self.enabled & self.armed, self.banks);
-        let channel = (0..8)
-            .find(|&channel| active >> channel & 1 != 0 && self.channels[channel][..3] == address.to_le_bytes()[..3])?;
+        let (active, banks) = (if address < 0xC0_0000 { 0 } else { self.enabled & self.armed }, self.banks);
+        let source = |[low, high, bank, ..]: [u8; 5]| u32::from_le_bytes([low, high, bank, 0]);
+        let channel =
+            (0..8).find(|&channel| active >> channel & 1 != 0 && source(self.channels[channel]) == address)?;
         let input = |address: u32| rom[rom_offset(banks, address, rom.len())];
         let byte = self.decoder.get_or_insert_with(|| Decoder::new(address, &input)).next_byte(&input);
         let [.., low, high] = &mut self.channels[channel];
@@ -72,9 +73,11 @@ impl Board for Sdd1 {
     }
 
     fn read(&mut self, memories: Memories<'_>, _: u64, address: u32) -> Option<u8> {
+        if let Some(byte) = self.decompress(memories.rom, address) {
+            return Some(byte);
+        }
         match (self.locate(address, memories.rom.len(), 0), address & 15) {
-            (Location::Rom(offset), _) if address < 0xC0_0000 => Some(memories.rom[offset]),
-            (Location::Rom(offset), _) => self.decompress(memories.rom, address).or(Some(memories.rom[offset])),
+            (Location::Rom(offset), _) => Some(memories.rom[offset]),
             (_, 0) => Some(self.enabled),
             (_, 1) => Some(self.armed),
             (_, register @ 4..=7) => Some(self.banks[register as usize - 4]),
