@@ -1,5 +1,6 @@
 //! What `supercycle-test` is made of. It needs no display, GPU or sound library.
 
+pub mod battery;
 pub mod case;
 pub mod commands;
 pub mod files;

@@ -1,5 +1,6 @@
 //! The subcommands, a module each.
 
+mod battery;
 mod bench;
 mod fetch;
 mod info;
@@ -43,6 +44,8 @@ pub enum Command {
     Suite(suite::Arguments),
     /// Download the outside ROMs that manifests name
     Fetch(fetch::Arguments),
+    /// Run the accuracy battery, which is built in
+    Battery(battery::Arguments),
     /// Check either CPU against SingleStepTests files, cycle by cycle
     Vectors(vectors::Arguments),
     /// Write seeded SingleStepTests files from Supercycle's own CPUs
@@ -66,6 +69,7 @@ impl Command {
             Self::Suite(arguments) => arguments.run(out),
             Self::Fetch(arguments) => arguments.run(out),
             Self::Child { file } => crate::case::on_core::serve(file).map(|()| Verdict::Passed),
+            Self::Battery(arguments) => arguments.run(out),
             Self::Vectors(arguments) => arguments.run(out),
             Self::Oracles(arguments) => arguments.run(out),
             Self::Bench(arguments) => arguments.run(out),
