@@ -52,7 +52,8 @@ in_sound .set 0
     .endif
     close_test
     .segment "CATALOGUE"
-    .byte .string(group), 9, .string(tier), 9, source, 9, name, 9, .sprintf("%04X", least), 9, .sprintf("%04X", most), 10
+    .byte .string(group), 9, .string(tier), 9, source, 9, name, 9
+    .byte .sprintf("%04X", least), 9, .sprintf("%04X", most), 10
     .segment "TABLE"
     .word .ident(.sprintf("test_%d", declared + 1)), least, most
     .byte group, tier

@@ -53,7 +53,8 @@ upload_sound:
     do lda #$AA, jsr await_port, bcs @end
     do {put $2142, <__SOUND_RUN__}, {put $2143, >__SOUND_RUN__}, sta $2141, {put $2140, $CC}, jsr await_port, ldx #0
 :   do {lda f:__SOUND_LOAD__,x}, sta $2141, txa, sta $2140, jsr await_port, bcs @end, inx, cpx #__SOUND_SIZE__, bne :-
-    do {put $2142, <monitor}, {put $2143, >monitor}, stz $2141, txa, inc, inc, sta $2140, sta sound_ticket, jmp await_port
+    do {put $2142, <monitor}, {put $2143, >monitor}, stz $2141, txa, inc, inc, sta $2140, sta sound_ticket
+    jmp await_port
 @end:
     rts
 

@@ -52,7 +52,7 @@ test DMA, Documented, FULLSNES, "Work RAM cannot be copied to $2180", $0000
     do {put16 $10, $1234}, {transfer $00, $80, $7E0010, 2}, get16 $0200
 test DMA, Documented, FULLSNES, "Cartridge RAM can be copied to $2180", $0056
     do {put f:$700000, $56}, {transfer $00, $80, $700000, 1}, lda $0200
-test DMA, Documented, REGISTERS, "The A bus cannot write a DMA register", $0011
+test DMA, Documented, ERRATA, "The A bus cannot write a DMA register", $0011
     do jsr set_product, {put $4372, $11}, {transfer $80, $34, $004372, 1}, lda $4372
 test DMA, Documented, REGISTERS, "The A bus cannot write a B-bus port", 0
     do jsr set_product, {transfer $80, $34, $002180, 1}, jmp count_written
@@ -90,7 +90,8 @@ test DMA, Documented, REGISTERS, "Indirect HDMA follows its pointer", $0605
 test DMA, Documented, REGISTERS, "The last channel reads one byte of a final pointer", $AB00
     do {hdma $40, $80, indirect}, get16 $4305
 test DMA, Corroborated, BOTH, "An earlier channel reads both bytes of a final pointer", $CDAB
-    do {channel 0, $40, $80, indirect}, stz $4307, {channel 1, $00, $FF, every_line}, lda #3, jsr hdma_frame, get16 $4305
+    do {channel 0, $40, $80, indirect}, stz $4307, {channel 1, $00, $FF, every_line}, lda #3, jsr hdma_frame
+    get16 $4305
 test DMA, Corroborated, BOTH, "HDMA ignores the fixed and decrement bits", $3322
     do {hdma $18, $80, repeating}, get16 $0201
 test DMA, Corroborated, BOTH, "HDMA obeys the direction bit", $0078

@@ -1,4 +1,4 @@
-; The controller ports. Those that name a pad need a standard pad in port 1. No test depends on its buttons.
+; The controller ports. Tests that name a pad need a standard pad in port 1. No test depends on its buttons.
 
 .macro auto_read_until line
     do at_line 220, {put $4200, 1}, at_line line

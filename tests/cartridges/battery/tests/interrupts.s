@@ -88,7 +88,7 @@ test Interrupts, Documented, TIMING, "An HV-IRQ waits for its line", 70
 test Interrupts, Documented, TIMING, "An H-IRQ comes on every line", 70
     do {put16 $4207, 200}, at_line 60, {put $4200, $10}, ldx #11
 :   do wai, lda $4211, dex, bne :-, jsr read_line
-test Interrupts, Documented, FULLSNES, "An HTIME past the line never matches", 0
+test Interrupts, Documented, REGISTERS, "An HTIME past the line never matches", 0
     do {put16 $4207, 345}, at_line 60, {put $4200, $10}, at_line 64, lda $4211, and #$80
 test Interrupts, Corroborated, BOTH, "Enabling the V-IRQ within its line raises it", $0080
     do {put16 $4209, 60}, at_line 60, {put $4200, $20}, nop, lda $4211, and #$80

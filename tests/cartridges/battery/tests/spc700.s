@@ -58,7 +58,8 @@ test SPC700, Documented, SPC_DOC, "The P flag moves the direct page", $005A
 test SPC700, Documented, SPC_DOC, "dp+X wraps in the page", $006B
     spc {store $10, $6B}, {.byte X_IMM, $20, A_DP_X, $F0}
 test SPC700, Documented, SPC_DOC, "[dp]+Y carries between pages", $207C
-    spc {.byte A_IMM, $7C}, {absolute ABS_A, $7010}, {store $10, $F0}, {store $11, $6F}, {.byte Y_IMM, $20, A_POINTER_Y, $10}
+    spc {.byte A_IMM, $7C}, {absolute ABS_A, $7010}, {store $10, $F0}, {store $11, $6F}
+    .byte Y_IMM, $20, A_POINTER_Y, $10
 test SPC700, Documented, SPC_DOC, "MOV (X)+,A steps X", $0911
     spc {.byte X_IMM, $10, A_IMM, 9, X_STEP_A, A_X, Y_DP, $10}
 test SPC700, Documented, SPC_DOC, "The boot ROM is at $FFC0", $EFCD
