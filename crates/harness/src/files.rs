@@ -34,7 +34,7 @@ pub fn load(path: &Path) -> Result<Program> {
         file.rewind()?;
         let folders: Vec<_> = std::env::var_os(FIRMWARE_VARIABLE).iter().flat_map(std::env::split_paths).collect();
         let (rom, companions) = companions::attach(rom_file::best_rom(file)?, Some(path), &folders)
-            .map_err(|missing| anyhow::anyhow!("{missing}. {FIRMWARE_VARIABLE} can name more folders"))?;
+            .map_err(|missing| anyhow::anyhow!("{missing} ({FIRMWARE_VARIABLE} can name more folders)"))?;
         companions.iter().for_each(|companion| eprintln!("{companion}"));
         Ok(Program::Rom(rom))
     };

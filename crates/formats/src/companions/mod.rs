@@ -45,7 +45,8 @@ impl fmt::Display for Companion {
 /// Gives a ROM the MSU-1 pack that has the name of `game`, its file, and the firmware that it needs. Firmware is
 /// looked for beside the game and then in `folders`.
 pub fn attach(mut rom: Rom, game: Option<&Path>, folders: &[PathBuf]) -> Result<(Rom, Vec<Companion>), Missing> {
-    let beside = game.and_then(Path::parent).map(|folder| if folder == "" { Path::new(".") } else { folder });
+    let game = game.and_then(|path| std::path::absolute(path).ok());
+    let (game, beside) = (game.as_deref(), game.as_deref().and_then(Path::parent));
     let mut companions = Vec::new();
     if let Some(kind) = rom.missing_firmware() {
         let mut folders: Vec<_> = beside.map(Path::to_owned).into_iter().chain(folders.iter().cloned()).collect();
