@@ -110,6 +110,8 @@ test Interrupts, Documented, ERRATA, "Enabling the NMI after reading its flag ra
     do at_line 200, at_line 230, lda $4210, {put $4200, $80}, inc, inc, inc
 test Interrupts, Corroborated, BOTH, "One instruction runs after a late NMI enable", $0081
     do at_line 200, at_line 230, {put $4200, $80}, inc, inc, inc
+test Interrupts, Corroborated, BOTH, "One instruction runs after a late NMI enable by a 16-bit store", $0001
+    do at_line 200, at_line 230, {put16 $4200, $FF80}, inc, inc, inc
 ; The DMA lasts from line 220 to line 232, and holds both interrupts back.
 .macro long_dma enable
     do {channel 0, $08, $FF, zero, 2000}, {put16 $4209, 222}, at_line 220, {put $4200, enable}, cli, {put $420B, 1}
