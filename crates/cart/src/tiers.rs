@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Chip, Header, Mapping};
+use crate::{Chip, Header, Mapping, Rom};
 
 /// What stands behind a board's emulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,32 +51,43 @@ pub const BOARDS: [BoardInfo; 18] = [
     board(
         "Super FX",
         Tier::Curated,
-        "Peter Lemon's instruction and plotting tests, and captures of paulb-nl's speed test.",
+        "Peter Lemon's instruction and plotting tests, and captures of paulb-nl's speed test on GSU-1 and GSU-2. The first chip's timing is not modelled.",
     ),
     board(
         "Cx4",
         Tier::Curated,
-        "One outside test ROM. Opcodes and flags are compared with bsnes; timing has no hardware evidence.",
+        "An outside test ROM of its RAM and ports. Opcodes, flags and tables are compared with bsnes; timing has no hardware evidence.",
     ),
     board(
         "DSP-1 to DSP-4",
         Tier::BestEffort,
         "Our own programs, as firmware, compared with bsnes. The DSP-1 stand-in is compared with Snes9x. No real firmware has been run.",
     ),
-    board("ST010/ST011", Tier::BestEffort, "Our own programs, as firmware. No real firmware has been run."),
-    board("ST018", Tier::BestEffort, "Our own programs, as firmware. No real firmware has been run."),
-    board("S-DD1", Tier::BestEffort, "Seeded streams, compared with another emulator."),
     board(
-        "SPC7110",
+        "ST010/ST011",
         Tier::BestEffort,
-        "Seeded streams, compared with another emulator, and our own tests of its clock.",
+        "Our own programs, as firmware, compared with bsnes. No real firmware has been run.",
     ),
-    board("OBC1", Tier::BestEffort, "Our own tests, from fullsnes."),
-    board("S-RTC", Tier::BestEffort, "Our own tests, from fullsnes."),
+    board(
+        "ST018",
+        Tier::BestEffort,
+        "Our own programs, as firmware, compared with bsnes. No real firmware has been run.",
+    ),
+    board("S-DD1", Tier::BestEffort, "Seeded streams compared with bsnes, and vectors made with Snes9x."),
+    board("SPC7110", Tier::BestEffort, "Seeded streams and clock settings, compared with bsnes."),
+    board("OBC1", Tier::BestEffort, "Seeded accesses, compared with bsnes."),
+    board("S-RTC", Tier::BestEffort, "Seeded accesses, compared with bsnes."),
     board("Sufami Turbo", Tier::BestEffort, "Our own tests of its map. Its real ROM has not been run."),
     board("MSU-1", Tier::BestEffort, "Our own tests, from its specification."),
     board("unsupported", Tier::BestEffort, "The Super Game Boy and the Satellaview are refused by name."),
 ];
+
+impl Rom {
+    /// The tier of its board, or of an MSU-1 if it has one.
+    pub fn tier(&self) -> Tier {
+        if self.msu1().is_some() { Tier::BestEffort } else { self.header().board().tier }
+    }
+}
 
 impl Header {
     /// The kind of cartridge that this is.

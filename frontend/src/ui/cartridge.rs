@@ -18,7 +18,7 @@ pub fn show(player: &mut Player, context: &Context) {
         fact(ui, "Title", &header.title);
         let chip = header.chip.map(|chip| format!(", {chip}")).unwrap_or_default();
         fact(ui, "Detected", format!("{}, {}{chip}", header.mapping, format!("{:?}", header.region).to_uppercase()));
-        fact(ui, "Tier", format!("{}: {}", header.board().tier, header.board().evidence));
+        fact(ui, "Tier", game.rom.tier().to_string());
         let checksum = if header.checksum_ok { "valid" } else { "wrong" };
         let bytes = game.rom.bytes();
         fact(

@@ -69,6 +69,7 @@ impl<const SOUND: bool> apu::Observer for Watcher<SOUND> {
 
 impl<const SOUND: bool> Observer for Watcher<SOUND> {
     fn pauses(&mut self, cpu: &Cpu) -> bool {
+        // Mirrors share their low bits, which rules out nearly every address at once.
         self.exit_code.is_some()
             || self.breakpoints.first().is_some_and(|&any| (any ^ cpu.program_address()) & 0x1FFF == 0)
                 && self.breakpoints.contains(&cpu.program_address())

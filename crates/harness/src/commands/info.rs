@@ -30,7 +30,7 @@ impl Arguments {
             ("region", json!(format!("{:?}", header.region).to_uppercase())),
             ("mapping", json!(header.mapping.to_string())),
             ("board", json!(header.board().name)),
-            ("tier", json!(header.board().tier.to_string())),
+            ("tier", json!(rom.tier().to_string())),
             ("rom_bytes", json!(bytes.len())),
             ("save_bytes", json!(header.save_size)),
             ("checksum", json!(format!("{:04X}", header.checksum))),

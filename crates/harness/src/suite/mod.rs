@@ -97,6 +97,7 @@ fn attempt(entry: &Entry, options: &Options) -> Result<Result<Outcome, String>> 
         entry.board.as_ref().is_none_or(|named| named.eq_ignore_ascii_case(board)),
         "the ROM's board is {board}, not the manifest's"
     );
+    ensure!(entry.basis.is_none() || rom.tier() != Tier::BestEffort, "a BestEffort board cannot back a scored case");
     if options.bless {
         let checks = case.checks(&entry.folder)?;
         let inside = |path: &std::path::Path| path.strip_prefix(&entry.folder).is_ok_and(manifest::stays_inside);
