@@ -137,6 +137,11 @@ impl Console {
         self.system.poke(address & 0xFF_FFFF, value);
     }
 
+    /// Whether there is ROM or RAM at an address.
+    pub fn has_memory_at(&self, address: u32) -> bool {
+        self.system.memory_index(address).is_some()
+    }
+
     /// Whether two addresses reach the same byte, as mirrors do.
     pub fn same_byte(&self, first: u32, second: u32) -> bool {
         first == second

@@ -48,4 +48,4 @@ pub use supercycle_cart::{
 pub use supercycle_plain::{Fill, Region};
 pub use supercycle_ppu::{self as ppu, Frame, Position};
 pub use supercycle_wdc65816::{self as wdc65816, Cpu};
-pub use system::Cheat;
+pub use system::{Cheat, work_ram_offset};

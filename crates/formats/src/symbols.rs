@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 /// The labels of a program.
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
-    by_name: HashMap<String, u32>,
+    /// `None` for a name that has more than one value.
+    by_name: HashMap<String, Option<u32>>,
     by_address: BTreeMap<u32, String>,
 }
 
@@ -13,6 +14,11 @@ pub struct Symbols {
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 #[error("it has no symbols in the form of ld65 (-Ln or --dbgfile), WLA-DX or asar")]
 pub struct NoSymbols;
+
+/// A name has more than one value, as labels in two scopes do.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("the symbol {0:?} has more than one value")]
+pub struct Ambiguous(pub String);
 
 /// How far past a label an address is still named by it.
 const REACH: u32 = 0x400;
@@ -41,14 +47,14 @@ fn entry<'a>(line: &'a str, section: &str) -> Option<(&'a str, u32, bool)> {
 }
 
 impl Symbols {
-    /// Reads a file of any of the forms. Where a name or address comes twice, the first counts.
+    /// Reads a file of any of the forms. Of two labels at one address, the first names it.
     pub fn parse(bytes: &[u8]) -> Result<Self, NoSymbols> {
         let (text, mut symbols, mut section) = (crate::text(bytes), Self::default(), "");
         for line in text.lines().filter_map(|line| line.split(';').next()).map(str::trim) {
             if line.starts_with('[') {
                 section = line;
             } else if let Some((name, address, is_label)) = entry(line, section) {
-                symbols.by_name.entry(name.into()).or_insert(address);
+                symbols.by_name.entry(name.into()).or_insert(Some(address)).take_if(|known| *known != address);
                 // Local and linker-made labels say less than the routine that they are in.
                 if is_label && !name.starts_with(['@', ':']) && !name.starts_with("__") {
                     symbols.by_address.entry(address).or_insert_with(|| name.into());
@@ -59,8 +65,8 @@ impl Symbols {
     }
 
     /// The value of a symbol.
-    pub fn address(&self, name: &str) -> Option<u32> {
-        self.by_name.get(name).copied()
+    pub fn address(&self, name: &str) -> Result<Option<u32>, Ambiguous> {
+        self.by_name.get(name).map(|value| value.ok_or_else(|| Ambiguous(name.into()))).transpose()
     }
 
     /// `name` or `name+offset` for the nearest label at or before an address, or one of its usual mirrors.
@@ -89,10 +95,11 @@ mod tests {
         ];
         for file in files {
             let symbols = Symbols::parse(file.as_bytes()).unwrap();
-            assert_eq!((symbols.address("reset"), symbols.address("nothing")), (Some(0x80_8000), None));
+            assert_eq!((symbols.address("reset"), symbols.address("nothing")), (Ok(Some(0x80_8000)), Ok(None)));
             let names = [0x00_8003, 0x7E_0010, 0x01_8000].map(|address| symbols.name(address));
             assert_eq!(names, [Some("reset+3".into()), Some("score".into()), None], "{file}");
         }
+        assert!(Symbols::parse(b"al 8000 .done\nal 8001 .done\nal 8000 .done").unwrap().address("done").is_err());
         assert_eq!(Symbols::parse(b"<html>a b</html>").unwrap_err(), NoSymbols);
     }
 }

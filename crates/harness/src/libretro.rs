@@ -298,8 +298,7 @@ impl Core {
 
     /// The byte of work RAM at an address, if it is one and the core shows it.
     pub fn work_ram_at(&self, address: u32) -> Option<u8> {
-        let low = (address & 0x40_E000 == 0).then_some(address & 0x1FFF);
-        let offset = low.or(address.checked_sub(0x7E_0000).filter(|&offset| offset < 128 << 10))? as usize;
+        let offset = supercycle::work_ram_offset(address)?;
         // SAFETY: a game is loaded, and the core gives its memory with its size.
         unsafe {
             let (bytes, size) = (self.memory.0(SYSTEM_RAM), self.memory.1(SYSTEM_RAM));

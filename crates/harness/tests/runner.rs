@@ -70,6 +70,14 @@ fn each_exit_code_has_its_meaning() {
         ("a.sfc --frames 9 --expect text=hi", 2),
         ("a.sym --frames 9", 2),
         ("a.sfc --frames 3 --until stp", 3),
+        ("a.sfc --frames 3 --port", 3),
+        // The STP is at $900A, so the CPU never runs what follows it.
+        ("a.sfc --frames 9 --until pc=900B", 3),
+        ("a.sfc --frames 1 --expect 5000!=00", 1),
+        ("a.sfc --frames 1 --screenshot g.png --save-state s", 0),
+        ("a.sfc --frames 1 --expect picture=g.png --screenshot g.png", 2),
+        ("a.sfc --frames 1 --load-state s --screenshot s", 2),
+        ("a.sfc --frames 1 --load-state s --save-state s", 0),
     ];
     for (words, code) in calls {
         let (found, printed) = call(&folder, &format!("run {words} --symbols a.sym"));
@@ -213,6 +221,19 @@ fn a_manifest_cannot_write_outside_its_folders() {
     assert!(call(&folder, "fetch a.toml --clone .").1.contains("must stay within"));
     assert!(call(&folder, "suite b.toml --bless").1.contains("within the manifest's folder"));
     assert!(call(&folder, "suite c.toml").1.contains("unknown field `expects`"));
+}
+
+#[test]
+fn keys_that_would_be_ignored_are_refused_and_a_failing_run_is_not_blessed() {
+    let folder = folder_with(&[("a.sfc", &counter("", 0))]);
+    let verdict = |keys: &str| {
+        fs::write(folder.path().join("t.toml"), format!("[[case]]\nrom='a.sfc'\nframes=9\n{keys}")).unwrap();
+        call(&folder, "suite t.toml --bless").0
+    };
+    let ignored =
+        ["movie='m'\nregion='pal'", "load_state='s'\nseed=1", "until='stp'\nseeds=0", "until='stp'\nblob='1'"];
+    assert_eq!(ignored.map(verdict), [2; 4]);
+    assert!(verdict("expect=['picture=g.png', '10=00']") == 1 && !folder.path().join("g.png").exists());
 }
 
 #[test]

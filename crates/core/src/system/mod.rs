@@ -25,7 +25,7 @@ use supercycle_ppu::Ppu;
 use supercycle_wdc65816::Step;
 
 pub use cheats::Cheat;
-pub use memory::WORK_RAM_SIZE;
+pub use memory::{WORK_RAM_SIZE, work_ram_offset};
 
 use crate::beam::Beam;
 use crate::dma::Dma;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use supercycle::wdc65816::Run;
-use supercycle::{Console, Frame};
+use supercycle::{Console, Frame, work_ram_offset};
 use supercycle_formats::Picture;
 use supercycle_formats::symbols::Symbols;
 
@@ -127,7 +127,7 @@ pub fn address(text: &str, symbols: &Symbols) -> Result<u32> {
     let (base, offset) = text.trim().split_once('+').unwrap_or((text.trim(), "0"));
     let number = || u32::from_str_radix(&base.trim_start_matches("0x").replace(['$', ':'], ""), 16).ok();
     let base =
-        symbols.address(base).or_else(number).with_context(|| format!("{base:?} is no address or known symbol"))?;
+        symbols.address(base)?.or_else(number).with_context(|| format!("{base:?} is no address or known symbol"))?;
     let offset: u32 = offset.parse().with_context(|| format!("{offset:?} is no offset"))?;
     base.checked_add(offset).filter(|&address| address < 1 << 24).with_context(|| format!("{text} is past $FFFFFF"))
 }
@@ -205,6 +205,9 @@ impl Condition {
 
     /// Whether a libretro core shows enough to check it.
     pub fn works_on_any_core(&self) -> bool {
+        if let Kind::Memory { address, bytes, .. } = &self.kind {
+            return (*address..).take(bytes.len()).all(|address| work_ram_offset(address).is_some());
+        }
         !self.needs_port() && !matches!(self.kind, Kind::ProgramCounter(_) | Kind::Stopped | Kind::Frames(_))
     }
 
@@ -223,12 +226,14 @@ impl Condition {
                 match found {
                     Some(found) if (found == *bytes) == *equal => return None,
                     Some(found) => format!("{} at ${address:06X}", hex(&found)),
-                    None => "memory that this core does not show".into(),
+                    None => "no ROM or RAM that can be seen there".into(),
                 }
             }
             Kind::ProgramCounter(wanted) => {
-                let (console, at) = (view.console?, cpu?.program_address());
-                (!console.same_byte(at, *wanted)).then(|| format!("pc=${at:06X}"))?
+                // A halted CPU's counter rests on an instruction that it is not about to run.
+                let (console, at, halted) = (view.console?, cpu?.program_address(), cpu?.run != Run::Running);
+                let note = if halted { ", halted" } else { "" };
+                (halted || !console.same_byte(at, *wanted)).then(|| format!("pc=${at:06X}{note}"))?
             }
             Kind::Stopped => (cpu?.run != Run::Stopped).then(|| "a CPU that has not stopped".into())?,
             Kind::Exited => view.exit_code.is_none().then(|| "no exit code".into())?,

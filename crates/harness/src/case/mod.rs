@@ -129,21 +129,38 @@ impl Checks {
 }
 
 impl Case {
-    /// Whether it can fail.
+    /// Whether it checks anything, leaving aside the hashes of its movie.
     pub fn has_check(&self) -> bool {
-        self.until.is_some() || !self.expect.is_empty() || self.port || self.strict || self.movie.is_some()
+        self.until.is_some() || !self.expect.is_empty() || self.port || self.strict
+    }
+
+    /// Refuses the combinations that `run`'s options do, in which a key would be ignored.
+    pub(crate) fn check_keys(&self) -> anyhow::Result<()> {
+        let seeded = self.seed.is_some() || self.seeds.is_some() || self.power_on_ram.is_some();
+        let set_up = seeded || self.input.is_some() || self.load_state.is_some() || self.region.is_some();
+        anyhow::ensure!(!(self.movie.is_some() && set_up), "a movie has its own input, state, seed and region");
+        anyhow::ensure!(!(self.load_state.is_some() && seeded), "a loaded state has its own memory, and takes no seed");
+        anyhow::ensure!(self.seeds != Some(0), "seeds must be 1 or more");
+        Ok(())
     }
 
     /// `folder` is where the conditions' files are.
     pub(crate) fn checks(&self, folder: &std::path::Path) -> anyhow::Result<Checks> {
         let symbols = self.symbols.as_deref().map(files::symbols).transpose()?.unwrap_or_default();
         let parse = |text: &String| Condition::parse(text, &symbols, folder);
-        let until = self.until.as_ref().map(parse).transpose()?;
+        // With nothing else to go by, a ROM that has the port must exit through it: a hang is no pass.
+        let implied = (self.port && self.expect.is_empty()).then(|| "exit".to_owned());
+        let until = self.until.as_ref().or(implied.as_ref()).map(parse).transpose()?;
         let expect = self.expect.iter().map(parse).collect::<anyhow::Result<_>>()?;
         let checks = Checks { symbols, until, expect };
         anyhow::ensure!(
             checks.until.as_ref().is_none_or(Condition::is_momentary),
             "until takes no condition on a whole run"
+        );
+        let awaited = checks.until.as_ref().and_then(Condition::golden);
+        anyhow::ensure!(
+            awaited.is_none_or(std::path::Path::exists),
+            "until's picture must exist; run --screenshot makes one"
         );
         anyhow::ensure!(self.port || !checks.all().any(Condition::needs_port), "text and exit need the port to be on");
         Ok(checks)
@@ -176,9 +193,13 @@ impl Checks {
             pictures: Default::default(),
         };
         let missed = self.until.as_ref().filter(|_| !reached);
+        // Goldens are not taken from a run that fails in any other way.
+        let sound =
+            || self.expect.iter().all(|condition| condition.golden().is_some() || condition.mismatch(view).is_none());
+        let bless = bless && missed.is_none() && sound();
         for condition in missed.map_or(&self.expect[..], std::slice::from_ref) {
             let Some(mismatch) = condition.mismatch(view) else { continue };
-            if missed.is_none() && bless && condition.bless(view.recording)? {
+            if bless && condition.bless(view.recording)? {
                 continue;
             }
             outcome.ending = if missed.is_some() { Ending::OutOfTime } else { Ending::Failed };

@@ -57,6 +57,11 @@ impl<'a> Trial<'a> {
         &self.checks.symbols
     }
 
+    /// The golden files that it compares with.
+    pub fn goldens(&self) -> impl Iterator<Item = &Path> {
+        self.checks.all().filter_map(|condition| condition.golden())
+    }
+
     /// Runs every seed up to the first that fails, and returns the last console too.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<(Outcome, Console)> {
         let (mut seed, mut left) = (self.case.seed.unwrap_or(0), self.case.seeds.unwrap_or(1));
@@ -67,7 +72,7 @@ impl<'a> Trial<'a> {
             if outcome.ending != Ending::Passed && self.case.seeds.is_some() {
                 outcome.report.insert_str(0, &format!("with --seed {seed}:\n"));
             }
-            if outcome.ending != Ending::Passed || left <= 1 {
+            if outcome.ending != Ending::Passed || left <= 1 || self.bless {
                 return Ok((outcome, console));
             }
             (seed, left) = (seed.wrapping_add(1), left - 1);
@@ -143,11 +148,12 @@ impl<'a> Trial<'a> {
                 .is_some_and(|until| look(&console, &recording, &watcher, |view| until.mismatch(view)).is_none());
         }
 
-        let mut outcome = look(&console, &recording, &watcher, |view| checks.judge(view, reached, self.bless))?;
         let mut faults: Vec<String> = desync.iter().map(ToString::to_string).collect();
         faults
             .extend(watcher.exit_code.filter(|&code| code != 0).map(|code| format!("the ROM exited with code {code}")));
         faults.extend(watcher.strict.iter().flat_map(|strict| strict.report(&checks.symbols)));
+        let mut outcome =
+            look(&console, &recording, &watcher, |view| checks.judge(view, reached, self.bless && faults.is_empty()))?;
         // A ROM that exits has not run out of time.
         if !faults.is_empty() || outcome.ending == Ending::OutOfTime && watcher.exit_code.is_some() {
             outcome.ending = Ending::Failed;
@@ -177,7 +183,10 @@ fn look<const SOUND: bool, T>(
     watcher: &Watcher<SOUND>,
     at: impl FnOnce(&View<'_>) -> T,
 ) -> T {
-    let (memory, text) = (|address| Some(console.peek(address)), String::from_utf8_lossy(&watcher.text));
+    let (memory, text) = (
+        |address| console.has_memory_at(address).then(|| console.peek(address)),
+        String::from_utf8_lossy(&watcher.text),
+    );
     at(&View { memory: &memory, console: Some(console), recording, text: &text, exit_code: watcher.exit_code })
 }
 

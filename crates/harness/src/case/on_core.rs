@@ -37,7 +37,11 @@ struct Order {
 /// Why a case cannot run on a libretro core, if it cannot.
 pub fn obstacle(case: &Case, folder: &Path) -> Result<Option<&'static str>> {
     let watches = case.port || case.strict || !case.checks(folder)?.all().all(Condition::works_on_any_core);
-    let sets_up = case.movie.is_some() || case.load_state.is_some() || case.region.is_some() || case.seeds.is_some();
+    let sets_up = case.movie.is_some()
+        || case.load_state.is_some()
+        || case.region.is_some()
+        || case.seeds.is_some()
+        || case.seed.is_some();
     Ok((watches || sets_up).then_some("it needs more than a libretro core offers"))
 }
 

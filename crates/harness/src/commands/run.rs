@@ -1,7 +1,7 @@
 //! `run`: runs a ROM or an `.spc` file, and keeps what it shows and plays.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use supercycle::apu::{Apu, ApuState};
@@ -122,22 +122,16 @@ impl Sinks<'_> {
 impl Arguments {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict> {
         let (program, case) = (files::load(&self.case.rom)?, &self.case);
-        let written = [&self.screenshot, &self.wav, &self.save_spc, &self.save_state].into_iter().flatten().cloned();
-        for path in written.chain(self.dump.iter().map(|(_, file)| file.into())) {
-            let mut inputs = [&case.movie, &case.symbols]
-                .into_iter()
-                .flatten()
-                .chain([&case.rom])
-                .flat_map(|input| input.canonicalize());
-            let is_input = path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path));
-            ensure!(!is_input, "{} is the file being run, and would be overwritten", path.display());
-        }
+        self.spare([&case.movie, &case.symbols].into_iter().flatten().chain([&case.rom]).map(PathBuf::as_path), true)?;
+        // A state may be carried forward in place.
+        self.spare(case.load_state.as_deref(), false)?;
         let mut sinks = Sinks { arguments: self, wav: None, hashes: None, bytes: Vec::new() };
         let verdict = match program {
             Program::Rom(rom) => self.run_rom(rom, &mut sinks, out)?,
             Program::Tune(state) => {
                 let shows = self.screenshot.is_some() || self.save_state.is_some() || !self.dump.is_empty();
-                let takes = case.input.is_some() || case.load_state.is_some() || case.has_check();
+                let takes =
+                    case.input.is_some() || case.load_state.is_some() || case.movie.is_some() || case.has_check();
                 ensure!(!shows && !takes, "an .spc file has no picture and takes no input");
                 sinks.start()?;
                 self.play_tune(*state, &mut sinks).map(|()| Verdict::Passed)?
@@ -150,11 +144,26 @@ impl Arguments {
         Ok(verdict)
     }
 
+    /// Refuses to write over any of `inputs`. `--save-state` is looked at only `with_state`.
+    fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>, with_state: bool) -> Result<()> {
+        let inputs: Vec<_> = inputs.into_iter().flat_map(Path::canonicalize).collect();
+        let named = [&self.screenshot, &self.wav, &self.save_spc]
+            .into_iter()
+            .flatten()
+            .chain(self.save_state.iter().filter(|_| with_state));
+        for path in named.map(PathBuf::as_path).chain(self.dump.iter().map(|(_, file)| Path::new(file))) {
+            let is_input = path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+            ensure!(!is_input, "{} is a file that the run reads, and would be overwritten", path.display());
+        }
+        Ok(())
+    }
+
     fn run_rom(&self, rom: Rom, sinks: &mut Sinks, out: &mut impl Write) -> Result<Verdict> {
         for warning in rom.warnings() {
             eprintln!("warning: {warning}");
         }
         let trial = Trial::new(&self.case, rom, "".as_ref(), false)?;
+        self.spare(trial.goldens(), true)?;
         let dumps: Vec<_> = self.dump.iter().map(|(name, _)| memory(name, trial.symbols())).collect::<Result<_>>()?;
         let (outcome, console) = trial.run(sinks)?;
         let unended = !outcome.text.is_empty() && !outcome.text.ends_with('\n');

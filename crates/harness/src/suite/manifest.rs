@@ -91,6 +91,8 @@ impl Manifest {
         let (board, basis, known_failure) = (take("board")?, take("basis")?, take("known_failure")?);
         let mut case = Case::deserialize(table)?;
         ensure!(case.rom != Path::new(""), "it has no rom");
+        ensure!(source.is_some() || blob.is_none(), "a blob needs a source");
+        case.check_keys()?;
         let name = format!("{suite}/{}", name.unwrap_or_else(|| case.rom.display().to_string()));
         let blob = match source {
             Some(source) => {
@@ -137,6 +139,8 @@ pub fn find(paths: &[PathBuf], roms: &Path) -> Result<Vec<Entry>> {
             let found = found?;
             let relative =
                 if found.depth() == 0 { found.file_name().as_ref() } else { found.path().strip_prefix(root)? };
+            // Of several paths, two may hold manifests of one name.
+            let relative = if paths.len() > 1 { found.path() } else { relative };
             let name = relative.to_string_lossy().replace('\\', "/");
             if found.path().is_file() && (found.depth() == 0 || name.ends_with(SUFFIX)) {
                 let suite = name.trim_end_matches(SUFFIX).trim_end_matches(".toml");

@@ -85,13 +85,16 @@ pub struct Options {
 fn attempt(entry: &Entry, options: &Options) -> Result<Result<Outcome, String>> {
     let mut case = entry.case.clone();
     case.lockstep |= options.lockstep;
-    ensure!(case.has_check(), "it has no check");
+    ensure!(case.has_check() || case.movie.is_some(), "it has no check");
     if !case.rom.exists() {
         let hint = if entry.blob.is_some() { "; `supercycle-test fetch` gets it" } else { "" };
         return Ok(Err(format!("there is no file {}{hint}", case.rom.display())));
     }
     entry.check_blob(&case.rom)?;
     let rom = files::rom(&case.rom)?;
+    if let Some(movie) = case.movie.as_ref().filter(|_| !case.has_check()) {
+        ensure!(!files::movie(movie, &rom)?.0.checks.is_empty(), "it has no check, as its movie holds no hashes");
+    }
     let board = rom.header().board().name;
     ensure!(
         entry.board.as_ref().is_none_or(|named| named.eq_ignore_ascii_case(board)),
