@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use supercycle::{Header, Region, Rom};
+use supercycle::{Header, Leniency, Region, Rom};
 use supercycle_formats::archive::Archive;
 use supercycle_formats::companions::{self, Companion};
 use supercycle_formats::rom_file::{self, Contents, Image};
@@ -112,6 +112,7 @@ pub struct Game {
     pub rom: Rom,
     pub id: GameId,
     pub region: Region,
+    pub leniency: Leniency,
     /// The header as it was read before any override.
     pub detected: Header,
     /// Names the game's table in the settings, which its patched forms share.
@@ -195,6 +196,7 @@ fn prepare(location: &Location, mut image: Vec<u8>, settings: &Settings, folders
         location: location.clone(),
         id: GameId::of(&rom),
         region: overrides.region.or(rom.header().region),
+        leniency: Leniency { echo: overrides.lenient_echo, vram: overrides.lenient_vram },
         rom,
         detected,
         settings_key,

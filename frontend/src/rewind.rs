@@ -152,7 +152,7 @@ mod tests {
 
     fn setup(image: &[u8]) -> Setup {
         let rom = Rom::parse(image).unwrap();
-        Setup { power_on: PowerOn { region: rom.header().region, seed: 1 }, rom, cheats: Vec::new() }
+        Setup { power_on: PowerOn { seed: 1, ..PowerOn::of(rom.header().region) }, rom, cheats: Vec::new() }
     }
 
     fn input(frame: usize) -> Input {

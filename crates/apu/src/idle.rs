@@ -108,7 +108,7 @@ impl Apu {
         }
         let start = smp.clock;
         if polled & POLLED_ENDX != 0 && horizon >= start + pass {
-            let memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing };
+            let memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing, echo_ram: &mut self.echo_ram };
             horizon = CYCLE * self.dsp.endx_stands_to(&self.state.dsp, &memory, horizon / CYCLE);
         }
         smp.clock += horizon.saturating_sub(start) / pass * pass;

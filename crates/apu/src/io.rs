@@ -60,6 +60,7 @@ impl Apu {
         }
         if self.sharing.is_echo(address) {
             self.sync_dsp(clock, observer);
+            self.echo_loads += i64::from(self.is_in_echo_delay(address));
         }
         if self.state.smp.test & RAM_DISABLED != 0 { FLOATING_RAM } else { self.state.ram[usize::from(address)] }
     }
@@ -97,6 +98,7 @@ impl Apu {
     pub(crate) fn write(&mut self, clock: u64, address: u16, value: u8, observer: &mut impl Observer) -> Written {
         if self.sharing.is_echo(address) {
             self.sync_dsp(clock, observer);
+            self.echo_loads -= i64::from(self.is_in_echo_delay(address));
         }
         if self.state.smp.test & (RAM_WRITABLE | RAM_DISABLED) == RAM_WRITABLE {
             self.sharing.write(&mut self.state.ram, clock / CYCLE, address, value);
@@ -186,7 +188,7 @@ impl Apu {
 
     /// Brings up to `clock` as much of the DSP as an access to a register concerns.
     fn sync_dsp_register(&mut self, clock: u64, address: u8, writes: bool, observer: &mut impl Observer) {
-        let mut memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing };
+        let mut memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing, echo_ram: &mut self.echo_ram };
         let before = self.dsp.leads;
         if !self.dsp.run_concerned(&mut self.state.dsp, &mut memory, address, writes, clock / CYCLE) {
             self.sync_dsp(clock, observer);
@@ -199,7 +201,8 @@ impl Apu {
     #[inline(never)]
     pub(crate) fn sync_dsp(&mut self, clock: u64, observer: &mut impl Observer) {
         if self.state.dsp.time() < clock / CYCLE {
-            let mut memory = Memory { ram: &mut self.state.ram, sharing: &mut self.sharing };
+            let mut memory =
+                Memory { ram: &mut self.state.ram, sharing: &mut self.sharing, echo_ram: &mut self.echo_ram };
             self.dsp.run(&mut self.state.dsp, &mut memory, clock / CYCLE, observer);
             self.update_layout();
         }
@@ -208,6 +211,7 @@ impl Apu {
     }
 
     pub(crate) fn update_layout(&mut self) {
-        self.sharing.set_layout(self.state.dsp.echo_window(), self.state.smp.boot_rom);
+        let window = if self.echo_ram.is_some() { Default::default() } else { self.state.dsp.echo_window() };
+        self.sharing.set_layout(window, self.state.smp.boot_rom);
     }
 }

@@ -24,6 +24,7 @@ mod memory;
 mod observer;
 mod ports;
 mod run;
+mod separate_echo;
 pub mod spc700;
 mod spc_file;
 mod state;
@@ -34,6 +35,7 @@ mod whole;
 use supercycle_plain::{Fill, Region};
 
 pub use observer::Observer;
+pub use separate_echo::EchoRam;
 pub use spc_file::{SPC_FILE_SIZE, SpcFileError, is_spc_file};
 pub use state::ApuState;
 
@@ -54,6 +56,9 @@ pub struct Apu {
     state: ApuState,
     ratio: Ratio,
     sharing: Sharing,
+    echo_ram: Option<EchoRam>,
+    /// The SPC700's reads of the echo buffer, less its writes. It is no part of the state.
+    echo_loads: i64,
     dsp: Box<Dsp>,
     inbox: Inbox,
     outlook: Outlook,
@@ -78,6 +83,8 @@ impl Apu {
             ratio: Ratio::new(state.region),
             state,
             sharing: Sharing::new(),
+            echo_ram: None,
+            echo_loads: 0,
             dsp: Box::new(Dsp::new()),
             inbox: Inbox::new(),
             outlook: Outlook::default(),

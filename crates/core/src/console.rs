@@ -6,7 +6,7 @@ use supercycle_ppu::{Frame, Position, PpuState};
 use supercycle_wdc65816::Cpu;
 
 use crate::system::System;
-use crate::{Buttons, Cheat, Controllers, Observer};
+use crate::{Buttons, Cheat, Controllers, Leniency, Observer};
 
 /// How a console is built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub struct Config {
     pub seed: u64,
     /// See [`Console::set_lockstep`].
     pub lockstep: bool,
+    /// For old ROM hacks. It is no part of a state.
+    pub leniency: Leniency,
 }
 
 /// What a frame produces. Leaving something out saves time, and changes no state.
@@ -51,6 +53,8 @@ impl Console {
         let region = config.region.unwrap_or(rom.header().region);
         let fill = config.power_on_ram.or(rom.header().power_on_ram()).unwrap_or(Fill::Pattern(config.seed));
         let mut system = System::new(rom.clone(), region, fill, config.lockstep);
+        system.apu.set_separate_echo(config.leniency.echo);
+        system.ppu.set_lenient_vram(config.leniency.vram);
         // The reset sequence takes 3 from the stack pointer, within page 1, and so leaves it at $01FF.
         let mut cpu = Cpu { s: 0x102, ..Cpu::default() };
         system.boot(&mut cpu);
@@ -140,6 +144,11 @@ impl Console {
     /// Whether there is ROM or RAM at an address.
     pub fn has_memory_at(&self, address: u32) -> bool {
         self.system.memory_index(address).is_some()
+    }
+
+    /// Tells the byte of ROM or RAM at an address from every other. Mirrors share it.
+    pub fn memory_index(&self, address: u32) -> Option<impl Copy + Eq + std::hash::Hash + use<>> {
+        self.system.memory_index(address)
     }
 
     /// Whether two addresses reach the same byte, as mirrors do.

@@ -30,6 +30,7 @@ mod beam;
 mod console;
 mod dma;
 mod interrupts;
+mod leniency;
 mod math;
 mod observer;
 mod ports;
@@ -38,6 +39,7 @@ mod snapshot;
 mod system;
 
 pub use console::{Config, Console, Output};
+pub use leniency::Leniency;
 pub use observer::{Accessor, BusAccess, Hazard, Observer};
 pub use ports::{Buttons, Controllers, Device, Pointer, PointerButtons};
 pub use snapshot::{Snapshot, StateError};

@@ -69,6 +69,10 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub fn optional<T: DeserializeOwned>(&self, section: Section) -> Result<Option<T>, StateError> {
+        self.find(section.name).map(|_| self.section(section)).transpose()
+    }
+
     pub fn section<T: DeserializeOwned>(&self, section: Section) -> Result<T, StateError> {
         let name = section.name.trim_end();
         match self.find(section.name) {

@@ -1,7 +1,7 @@
 //! A console's state, in memory and as bytes.
 
 use serde::{Deserialize, Serialize};
-use supercycle_apu::ApuState;
+use supercycle_apu::{ApuState, EchoRam};
 use supercycle_cart::CartridgeState;
 use supercycle_plain::{InvalidState, Ram, Region, require};
 use supercycle_ppu::PpuState;
@@ -18,6 +18,8 @@ const WORK_RAM: Section = Section { name: "WRAM", version: 1 };
 const PPU: Section = Section { name: "PPU ", version: 1 };
 const APU: Section = Section { name: "APU ", version: 1 };
 const CARTRIDGE: Section = Section { name: "CART", version: 1 };
+/// Only in the states of a console with [`Leniency::echo`](crate::Leniency::echo).
+const ECHO_RAM: Section = Section { name: "ECHO", version: 1 };
 
 /// Why a state was refused. The console is then as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,6 +63,8 @@ pub struct Snapshot {
     ppu: PpuState,
     apu: ApuState,
     cartridge: CartridgeState,
+    #[serde(default)]
+    echo_ram: Option<EchoRam>,
 }
 
 impl Console {
@@ -75,6 +79,7 @@ impl Console {
             ppu: system.ppu.state().clone(),
             apu: system.apu.state().clone(),
             cartridge: system.cartridge.state().clone(),
+            echo_ram: system.apu.echo_ram().clone(),
         }
     }
 
@@ -86,6 +91,7 @@ impl Console {
         snapshot.ppu.clone_from(system.ppu.state());
         snapshot.apu.clone_from(system.apu.state());
         snapshot.cartridge.clone_from(system.cartridge.state());
+        snapshot.echo_ram.clone_from(system.apu.echo_ram());
     }
 
     /// Goes back, or forward, to a snapshot of a console with the same ROM and region. The picture and sound stay as
@@ -98,6 +104,7 @@ impl Console {
         system.work_ram.clone_from(&snapshot.work_ram);
         system.ppu.restore(&snapshot.ppu);
         system.apu.restore(&snapshot.apu);
+        system.apu.restore_echo_ram(snapshot.echo_ram.as_ref());
         system.cartridge.restore(&snapshot.cartridge);
         Ok(())
     }
@@ -136,6 +143,7 @@ impl Console {
         writer.section(PPU, system.ppu.state(), 72 << 10);
         writer.section(APU, system.apu.state(), 72 << 10);
         writer.section(CARTRIDGE, system.cartridge.state(), system.cartridge.state().size_bound());
+        system.apu.echo_ram().iter().for_each(|ram| writer.section(ECHO_RAM, ram, ram.len()));
     }
 
     /// Loads what [`Console::save_state`] wrote, here or in an earlier release.
@@ -151,6 +159,7 @@ impl Console {
             ppu: reader.section(PPU)?,
             apu: reader.section(APU)?,
             cartridge: reader.section(CARTRIDGE)?,
+            echo_ram: reader.optional(ECHO_RAM)?,
         })
     }
 }

@@ -125,7 +125,7 @@ fn a_movie_replays_as_its_script_does_and_a_desync_fails() {
     use supercycle_formats::movie::{Input, Movie, PowerOn, Setup, Start};
 
     let rom = Rom::parse(&fs::read(GAME).unwrap()).unwrap();
-    let setup = Setup { rom, power_on: PowerOn { region: Region::Ntsc, seed: 0 }, cheats: Vec::new() };
+    let setup = Setup { rom, power_on: PowerOn::of(Region::Ntsc), cheats: Vec::new() };
     let (mut movie, mut console) = (Movie::new(&setup, Start::PowerOn(Vec::new())), setup.console(&[]));
     for frame in 0..60 {
         let mut input = Input::default();

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use supercycle::ppu::Revision;
-use supercycle::{Cheat, Config, Console, Device, Fill, Rom, StateError};
+use supercycle::{Cheat, Config, Console, Device, Fill, Leniency, Rom, StateError};
 use supercycle_formats::cheat::parse_codes;
 use supercycle_formats::companions;
 
@@ -15,12 +15,15 @@ use crate::host::Host;
 
 const POWER_ON_RAM: &CStr = c"supercycle_power_on_ram";
 const LOCKSTEP: &CStr = c"supercycle_lockstep";
-
 const PPU_REVISION: &CStr = c"supercycle_ppu_revision";
+const LENIENT_ECHO: &CStr = c"supercycle_lenient_echo";
+const LENIENT_VRAM: &CStr = c"supercycle_lenient_vram";
 
-pub const OPTIONS: [(&CStr, &CStr); 3] = [
+pub const OPTIONS: [(&CStr, &CStr); 5] = [
     (PPU_REVISION, c"Brightness glitches of a PPU revision; none|1-chip|3-chip"),
     (POWER_ON_RAM, c"Memory at power-on (on the next load); pattern|zeros|ones"),
+    (LENIENT_ECHO, c"Old ROM hacks: separate echo RAM (on the next load); off|on"),
+    (LENIENT_VRAM, c"Old ROM hacks: VRAM always open (on the next load); off|on"),
     (LOCKSTEP, c"Lock step (slow, with the same result); off|on"),
 ];
 
@@ -59,7 +62,9 @@ impl Game {
             Some("ones") => Some(Fill::Ones),
             _ => None,
         };
-        let mut console = Console::new(rom, Config { power_on_ram, ..Config::default() });
+        let [echo, vram] = [LENIENT_ECHO, LENIENT_VRAM].map(|key| host.option(key).as_deref() == Some("on"));
+        let mut console =
+            Console::new(rom, Config { power_on_ram, leniency: Leniency { echo, vram }, ..Config::default() });
         follow_options(&mut console, host);
         console.set_time(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
         Ok(Self { console, state: Vec::new(), cheats: BTreeMap::new() })

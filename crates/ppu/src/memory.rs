@@ -69,7 +69,7 @@ impl Ppu {
 
     pub(crate) fn prefetch_vram(&mut self, at: Position) {
         let word = vram_word(&self.state.vram, self.state.ports.vram_target());
-        self.state.ports.vram_prefetch = if self.vram_is_open(at) { word } else { 0 };
+        self.state.ports.vram_prefetch = if self.vram_is_open(at) || self.lenient_vram { word } else { 0 };
     }
 
     pub(crate) fn read_vram(&mut self, at: Position, byte: u8) -> u8 {
@@ -82,13 +82,41 @@ impl Ppu {
     }
 
     #[inline(always)]
-    pub(crate) fn write_vram(&mut self, at: Position, byte: u8, value: u8) {
-        if self.vram_is_open(at) {
-            self.state.vram[usize::from(self.state.ports.vram_target() << 1 | u16::from(byte))] = value;
+    pub(crate) fn write_vram(&mut self, at: Position, byte: u8, value: u8, watcher: Watcher<'_>) {
+        let index = usize::from(self.state.ports.vram_target() << 1 | u16::from(byte));
+        if self.vram_is_open(at) || self.force_vram_open(at, self.state.vram[index] != value, watcher) {
+            self.state.vram[index] = value;
         }
         if self.state.ports.vram_steps_on(byte) {
             self.state.ports.step_vram();
         }
+    }
+
+    /// For a write that a console would lose. Says whether it goes through all the same.
+    #[cold]
+    fn force_vram_open(&mut self, at: Position, changes: bool, watcher: Watcher<'_>) -> bool {
+        if !self.lenient_vram {
+            self.lost_vram_writes = self.lost_vram_writes.saturating_add(changes.into());
+        } else if changes {
+            self.sync(at, Stages::ALL, watcher);
+            self.scratch.forget_tiles();
+        }
+        self.lenient_vram
+    }
+
+    /// Lets the CPU reach VRAM while the picture is drawn. No console does, but old ROM hacks count on it.
+    pub fn set_lenient_vram(&mut self, on: bool) {
+        self.lenient_vram = on;
+    }
+
+    /// See [`Self::set_lenient_vram`].
+    pub fn vram_is_lenient(&self) -> bool {
+        self.lenient_vram
+    }
+
+    /// How many writes would have changed VRAM, had the picture not been drawing. It is no part of the state.
+    pub fn lost_vram_writes(&self) -> u32 {
+        self.lost_vram_writes
     }
 
     fn busy_sprite(&self) -> usize {
@@ -187,7 +215,7 @@ impl Ppu {
             match registers[index % 4] {
                 0x04 => self.store_oam(value),
                 0x22 => self.write_cgram(at, value, None),
-                register => self.write_vram(at, register & 1, value),
+                register => self.write_vram(at, register & 1, value, None),
             }
         }
         true

@@ -142,7 +142,7 @@ impl Ppu {
                 ports.vram_address = u16::from_le_bytes(address);
                 self.prefetch_vram(at);
             }
-            0x18 | 0x19 => self.write_vram(at, register & 1, value),
+            0x18 | 0x19 => self.write_vram(at, register & 1, value, watcher),
             0x1A..=0x20 => {
                 // Games use A and B as a multiplier, which must not wake a PPU in another mode.
                 if registers.mode() == 7 {

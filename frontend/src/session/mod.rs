@@ -2,6 +2,7 @@
 
 mod capture;
 mod cheats;
+mod leniency;
 mod movies;
 mod states;
 #[cfg(test)]
@@ -11,7 +12,7 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use supercycle::{Config, Console, Controllers, Output, Snapshot};
+use supercycle::{Console, Controllers, Leniency, Output, Snapshot};
 use supercycle_formats::Picture;
 use supercycle_formats::cheat::Entry;
 use supercycle_formats::movie::{Input, PowerOn, Setup};
@@ -51,6 +52,8 @@ pub struct Session {
     pub pending: Input,
     pub tape: Option<Tape>,
     pub folder: PathBuf,
+    /// The switches for old ROM hacks that the game has shown a need for.
+    pub faults_seen: Leniency,
     setup: Setup,
     services: Services,
     cheats: Vec<Entry>,
@@ -75,7 +78,7 @@ impl Session {
         }
         let beside = game.save_path.clone().filter(|_| game.rom.header().save_size > 0);
         let save = SaveFile::open(beside, &folder, &services.notices)?;
-        let power_on = PowerOn { region: game.region, seed: Config::default().seed };
+        let power_on = PowerOn { leniency: game.leniency, ..PowerOn::of(game.region) };
         let setup = Setup { rom: game.rom.clone(), power_on, cheats: Vec::new() };
         let mut console = setup.console(&save.stored);
         console.set_time(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
@@ -91,6 +94,7 @@ impl Session {
             pending: Input::default(),
             tape: None,
             folder,
+            faults_seen: Leniency::default(),
             setup,
             services,
             cheats: Vec::new(),
@@ -127,6 +131,7 @@ impl Session {
         self.console.samples().clone_into(&mut self.sound);
         self.has_run = true;
         self.record_sound();
+        self.offer_leniency();
         if !self.is_playing_movie() {
             self.battery.watch(self.console.save_ram(), Instant::now());
         }

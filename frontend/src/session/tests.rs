@@ -7,10 +7,10 @@ use crate::game::{self, BUILT_IN, Location, Opened};
 use crate::settings::{Settings, Within};
 use crate::testing::Home;
 
-const NONE: Buttons = Buttons::empty();
+pub(super) const NONE: Buttons = Buttons::empty();
 const RIDING: u8 = 2;
 
-fn open(home: &Home, name: &str, image: &[u8]) -> Session {
+pub(super) fn open(home: &Home, name: &str, image: &[u8]) -> Session {
     let Opened::Game(game) = game::open(
         &Location::of(home.file(name, image)),
         &Settings::default(),
@@ -24,7 +24,7 @@ fn open(home: &Home, name: &str, image: &[u8]) -> Session {
     session
 }
 
-fn run(session: &mut Session, buttons: Buttons, frames: u32) {
+pub(super) fn run(session: &mut Session, buttons: Buttons, frames: u32) {
     (0..frames).for_each(|_| session.advance([buttons, NONE].into(), true));
 }
 

@@ -172,6 +172,8 @@ pub struct Overrides {
     pub region: RegionChoice,
     pub ips_header: IpsHeader,
     pub controllers: Plugged,
+    pub lenient_echo: bool,
+    pub lenient_vram: bool,
     pub aspect: Option<Aspect>,
     pub integer_scale: Option<bool>,
     pub overscan: Option<Overscan>,

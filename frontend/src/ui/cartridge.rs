@@ -47,6 +47,15 @@ pub fn show(player: &mut Player, context: &Context) {
         if game.patch_is_ips {
             choice(ui, "IPS offsets", &mut overrides.ips_header);
         }
+        let seen = player.ask(|session| session.faults_seen).unwrap_or_default();
+        row(ui, "Old ROM hacks", |ui, _| {
+            for (switch, label, seen) in [
+                (&mut overrides.lenient_echo, "Lenient echo", seen.echo),
+                (&mut overrides.lenient_vram, "Lenient VRAM", seen.vram),
+            ] {
+                ui.checkbox(switch, if seen { format!("{label} (fault seen)") } else { label.into() });
+            }
+        });
         ui.add_space(4.0);
         note(
             ui,

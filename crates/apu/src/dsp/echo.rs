@@ -105,7 +105,7 @@ impl Echo {
     fn read(&mut self, memory: &mut Memory, time: u64, channel: usize) {
         let history = &mut self.history[channel];
         history.copy_within(1.., 0);
-        history[7] = memory.read_word(time, self.pipeline.address + 2 * channel as u16) as i16 >> 1;
+        history[7] = memory.read_echo(time, self.pipeline.address + 2 * channel as u16) as i16 >> 1;
     }
 
     /// Adds taps to both channels. In phase 22 the right channel's history has yet to move on.
@@ -123,8 +123,10 @@ impl Echo {
     fn write(&self, memory: &mut Memory, channel: usize, observer: &mut impl Observer) {
         if self.pipeline.writes {
             let (address, value) = (self.pipeline.address + 2 * channel as u16, self.pipeline.feedback[channel]);
-            memory.ram[usize::from(address)..][..2].copy_from_slice(&value.to_le_bytes());
-            observer.echo_write(address, value);
+            memory.echo_bytes()[usize::from(address)..][..2].copy_from_slice(&value.to_le_bytes());
+            if memory.echo_ram.is_none() {
+                observer.echo_write(address, value);
+            }
         }
     }
 

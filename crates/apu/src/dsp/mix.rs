@@ -45,11 +45,13 @@ impl Scratch {
             for (index, (left, right)) in left.iter_mut().zip(right).enumerate() {
                 let (time, address) =
                     ((first + (samples.start + index) as u64) * 32 + FIRST_PHASE, address + 4 * index as u16);
-                *left = memory.read_word(time, address) as i16 >> 1;
-                *right = memory.read_word(time + 1, address + 2) as i16 >> 1;
+                *left = memory.read_echo(time, address) as i16 >> 1;
+                *right = memory.read_echo(time + 1, address + 2) as i16 >> 1;
             }
         } else {
-            for ((left, right), bytes) in left.iter_mut().zip(right).zip(memory.ram[start..end].as_chunks::<4>().0) {
+            for ((left, right), bytes) in
+                left.iter_mut().zip(right).zip(memory.echo_bytes()[start..end].as_chunks::<4>().0)
+            {
                 let pair = i32::from_le_bytes(*bytes);
                 (*left, *right) = (pair as i16 >> 1, (pair >> 17) as i16);
             }
@@ -79,7 +81,7 @@ impl Scratch {
     /// With no feedback `filtered` may be stale, as it is multiplied by 0.
     #[inline(always)]
     fn write(&self, memory: &mut Memory, address: u16, feedback: u8, samples: Range<usize>) {
-        let slots = &mut memory.ram[usize::from(address)..].as_chunks_mut::<4>().0[..samples.len()];
+        let slots = &mut memory.echo_bytes()[usize::from(address)..].as_chunks_mut::<4>().0[..samples.len()];
         let [left, right] = [0, 1]
             .map(|channel| self.voices[channel][samples.clone()].iter().zip(&self.filtered[channel][samples.clone()]));
         for ((slot, left), right) in slots.iter_mut().zip(left).zip(right) {

@@ -21,9 +21,9 @@ use fearless_simd::{Level, dispatch};
 
 pub use state::{DspState, is_status, moves_echo_window};
 
-use crate::Observer;
 use crate::clock::{CYCLE, ORIGIN};
 use crate::memory::Sharing;
+use crate::{EchoRam, Observer};
 use brr::BLOCK_SIZE;
 use registers::{ENDX, ENVX, ESA, FLG, OUTX, SRCN};
 use voice::{Inputs, SCHEDULES, Steps};
@@ -41,6 +41,7 @@ const LANES: usize = 32;
 pub struct Memory<'a> {
     pub ram: &'a mut [u8; 0x10000],
     pub sharing: &'a mut Sharing,
+    pub echo_ram: &'a mut Option<EchoRam>,
 }
 
 impl Memory<'_> {
@@ -52,6 +53,20 @@ impl Memory<'_> {
     #[inline(always)]
     fn read_word(&mut self, time: u64, address: u16) -> u16 {
         u16::from_le_bytes([self.read(time, address), self.read(time, address.wrapping_add(1))])
+    }
+
+    /// The memory that holds the echo buffer.
+    #[inline(always)]
+    fn echo_bytes(&mut self) -> &mut [u8; 0x10000] {
+        self.echo_ram.as_deref_mut().unwrap_or(self.ram)
+    }
+
+    #[inline(always)]
+    fn read_echo(&mut self, time: u64, address: u16) -> u16 {
+        match self.echo_ram {
+            Some(ram) => u16::from_le_bytes(ram.as_chunks().0[usize::from(address / 2)]),
+            None => self.read_word(time, address),
+        }
     }
 }
 

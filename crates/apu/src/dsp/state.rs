@@ -98,6 +98,12 @@ impl DspState {
         self.echo.window(&self.registers, self.time)
     }
 
+    /// Where each sounding voice has its directory, and the block that it plays.
+    pub fn sample_addresses(&self) -> impl Iterator<Item = u16> {
+        let sounding = self.voices.iter().filter(|voice| voice.envelope.stage != Stage::Release);
+        sounding.flat_map(|voice| [u16::from(self.control.directory) << 8, voice.block])
+    }
+
     pub fn read(&self, address: u8) -> u8 {
         let voice = &self.voices[usize::from(address >> 4 & 7)];
         match usize::from(address & 15) {

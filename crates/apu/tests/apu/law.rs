@@ -18,6 +18,7 @@ fn compare(prepare: impl Fn(&mut Apu), cut: impl Fn(&mut Apu, u64, &mut Rng), au
     for seed in seeds() {
         let rng = &mut Rng(seed);
         let mut reference = random_program(rng).build();
+        reference.set_separate_echo(seed % 4 == 3);
         let mut apu = reference.clone();
         reference.set_lockstep(true);
         prepare(&mut apu);
@@ -40,6 +41,7 @@ fn compare(prepare: impl Fn(&mut Apu), cut: impl Fn(&mut Apu, u64, &mut Rng), au
             reference.sync(now, &mut ());
             apu.sync(now, &mut ());
             assert_eq!(apu.state(), reference.state(), "seed {seed}, round {round}");
+            assert_eq!(apu.echo_ram(), reference.echo_ram(), "seed {seed}, round {round}");
             apu.state().validate(now).unwrap();
             let expected = if audible { reference.samples() } else { &[] };
             assert!(apu.samples() == expected, "seed {seed}, round {round}: the sound differs");

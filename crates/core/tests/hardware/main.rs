@@ -5,5 +5,6 @@ mod common;
 
 mod dma;
 mod interrupts;
+mod leniency;
 mod open_bus;
 mod pads;

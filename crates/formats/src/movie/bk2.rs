@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use sha1::{Digest, Sha1};
-use supercycle::{Buttons, Config, Region, Rom};
+use supercycle::{Buttons, Region, Rom};
 
 use super::{Input, Movie, MovieError, PowerOn, Setup, Start};
 use crate::archive::Archive;
@@ -54,8 +54,7 @@ pub fn import(bytes: &[u8], rom: &Rom) -> Result<Movie, MovieError> {
         return refuse("it starts from one of BizHawk's own states or saves");
     }
     let region = check_header(&crate::text(&archive.read(header, limits::TEXT)?), rom)?;
-    let setup =
-        Setup { rom: rom.clone(), power_on: PowerOn { region, seed: Config::default().seed }, cheats: Vec::new() };
+    let setup = Setup { rom: rom.clone(), power_on: PowerOn::of(region), cheats: Vec::new() };
     let inputs = read_log(&crate::text(&archive.read(log, limits::MOVIE)?))?;
     Ok(Movie { inputs, ..Movie::new(&setup, Start::PowerOn(Vec::new())) })
 }

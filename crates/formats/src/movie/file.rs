@@ -1,6 +1,6 @@
 //! The `.scmovie` file.
 
-use supercycle::{Buttons, Cheat, Device, Pointer, PointerButtons, Region};
+use supercycle::{Buttons, Cheat, Device, Leniency, Pointer, PointerButtons, Region};
 
 use super::{Input, Movie, PowerOn, Start};
 use crate::container::{Fields, Layout, damaged};
@@ -10,7 +10,16 @@ const LAYOUT: Layout = Layout {
     signature: b"SCYMOVIE",
     kind: "movie",
     limit: limits::MOVIE,
-    sections: &[("game", 1), ("power-on", 1), ("cheats", 1), ("save", 1), ("state", 1), ("input", 1), ("checks", 1)],
+    sections: &[
+        ("game", 1),
+        ("power-on", 1),
+        ("cheats", 1),
+        ("save", 1),
+        ("state", 1),
+        ("input", 1),
+        ("checks", 1),
+        ("leniency", 1),
+    ],
 };
 
 const RESET: u8 = 1;
@@ -42,14 +51,18 @@ impl Movie {
             Start::State(state) => ("state", &state[..]),
         };
         let game = self.game.encode();
-        LAYOUT.encode(&[
-            ("game", &game),
+        let Leniency { echo, vram } = self.power_on.leniency;
+        let switches = [echo.into(), vram.into()];
+        let mut sections = vec![
+            ("game", &game[..]),
             ("power-on", &power_on),
             ("cheats", &cheats),
             start,
             ("input", &inputs),
             ("checks", &checks),
-        ])
+        ];
+        sections.extend((echo || vram).then_some(("leniency", &switches[..])));
+        LAYOUT.encode(&sections)
     }
 
     /// Reads a file, whichever ROM it is for.
@@ -61,9 +74,13 @@ impl Movie {
             Some(state) => Start::State(state.0.to_vec()),
             None => Start::PowerOn(sections.required("save")?.0.to_vec()),
         };
+        let leniency = match sections.optional("leniency") {
+            Some(mut switches) => Leniency { echo: switches.u8()? != 0, vram: switches.u8()? != 0 },
+            None => Leniency::default(),
+        };
         Ok(Self {
             game: GameId::decode(sections.required("game")?)?,
-            power_on: PowerOn { region, seed: power_on.u64()? },
+            power_on: PowerOn { region, seed: power_on.u64()?, leniency },
             cheats: repeated(sections.required("cheats")?, limits::CHEATS, cheat)?,
             start,
             inputs: repeated(sections.required("input")?, limits::MOVIE_FRAMES, input)?,

@@ -3,7 +3,7 @@
 mod bk2;
 mod file;
 
-use supercycle::{Cheat, Config, Console, Controllers, Region, Rom, StateError};
+use supercycle::{Cheat, Config, Console, Controllers, Leniency, Region, Rom, StateError};
 
 use crate::archive::ArchiveError;
 use crate::{FileError, GameId};
@@ -26,13 +26,21 @@ pub struct PowerOn {
     pub region: Region,
     /// The seed of the pattern in RAM.
     pub seed: u64,
+    /// The switches for old ROM hacks.
+    pub leniency: Leniency,
 }
 
 impl PowerOn {
+    /// An exact console of a region, with the default seed.
+    pub fn of(region: Region) -> Self {
+        Self { region, seed: Config::default().seed, leniency: Leniency::default() }
+    }
+
     /// A console that has just been switched on, with `save_ram` in its cartridge.
     pub fn console(self, rom: &Rom, save_ram: &[u8]) -> Console {
+        let Self { region, seed, leniency } = self;
         let mut console =
-            Console::new(rom.clone(), Config { region: Some(self.region), seed: self.seed, ..Config::default() });
+            Console::new(rom.clone(), Config { region: Some(region), seed, leniency, ..Config::default() });
         let target = console.save_ram_mut();
         let shared = target.len().min(save_ram.len());
         target[..shared].copy_from_slice(&save_ram[..shared]);

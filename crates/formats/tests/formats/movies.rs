@@ -1,4 +1,4 @@
-use supercycle::{Buttons, Console, Region, Rom};
+use supercycle::{Buttons, Console, Leniency, Region, Rom};
 use supercycle_formats::movie::{Desync, Input, Movie, PowerOn, Setup, Start};
 
 use crate::{game, revision, zip};
@@ -12,7 +12,7 @@ fn holding(buttons: Buttons) -> Input {
 
 /// Starts a ride, steers left, then resets and power-cycles the console.
 pub fn record(start: Start) -> (Movie, Console) {
-    let setup = Setup { rom: game(), power_on: PowerOn { region: Region::Ntsc, seed: 7 }, cheats: Vec::new() };
+    let setup = Setup { rom: game(), power_on: PowerOn { seed: 7, ..PowerOn::of(Region::Ntsc) }, cheats: Vec::new() };
     let mut movie = Movie::new(&setup, start);
     let (_, mut console) = movie.begin(&game()).unwrap();
     for frame in 0..70 {
@@ -54,6 +54,17 @@ fn a_movie_repeats_its_run_from_power_on_and_from_a_state() {
         assert!(loaded == movie);
         assert_eq!(&console.save_ram()[..2], b"SC");
         assert!(replay(&loaded).unwrap().work_ram() == console.work_ram());
+    }
+}
+
+#[test]
+fn a_movie_keeps_its_switches_for_old_hacks() {
+    let (mut movie, _) = record(Start::PowerOn(Vec::new()));
+    for (echo, vram) in [(true, false), (false, true), (false, false)] {
+        movie.power_on.leniency = Leniency { echo, vram };
+        // The recording has a power cycle in it.
+        let console = replay(&Movie::load(&movie.encode(), &game()).unwrap()).unwrap();
+        assert_eq!(console.leniency(), Leniency { echo, vram });
     }
 }
 

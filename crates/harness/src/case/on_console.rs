@@ -162,7 +162,11 @@ impl<'a> Trial<'a> {
             if let Some(snapshot) = &before_last {
                 let mut again = Console::new(
                     self.rom.clone(),
-                    supercycle::Config { region: Some(console.region()), ..Default::default() },
+                    supercycle::Config {
+                        region: Some(console.region()),
+                        leniency: console.leniency(),
+                        ..Default::default()
+                    },
                 );
                 again.set_cheats(replay.as_ref().map_or(&[], |(_, setup)| &setup.cheats));
                 again.restore(snapshot)?;
