@@ -13,6 +13,7 @@ pub mod limits;
 pub mod movie;
 pub mod patch;
 mod picture;
+pub mod remote;
 pub mod rom_file;
 pub mod state_file;
 pub mod symbols;

@@ -67,7 +67,12 @@ impl Movie {
 
     /// Reads a file, whichever ROM it is for.
     pub fn decode(bytes: &[u8]) -> Result<Self, FileError> {
-        let sections = LAYOUT.decode(bytes)?;
+        Self::decode_within(bytes, limits::MOVIE)
+    }
+
+    /// As [`Movie::decode`], for a file whose sections may unpack to `limit` bytes at most.
+    pub fn decode_within(bytes: &[u8], limit: usize) -> Result<Self, FileError> {
+        let sections = Layout { limit, ..LAYOUT }.decode(bytes)?;
         let mut power_on = sections.required("power-on")?;
         let region = if power_on.u8()? == 0 { Region::Ntsc } else { Region::Pal };
         let start = match sections.optional("state") {

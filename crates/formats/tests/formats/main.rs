@@ -5,6 +5,7 @@ mod cheats;
 mod companions;
 mod movies;
 mod patches;
+mod remote;
 mod stored;
 
 use std::io::{Cursor, Write};
