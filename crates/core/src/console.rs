@@ -147,7 +147,7 @@ impl Console {
     }
 
     /// Tells the byte of ROM or RAM at an address from every other. Mirrors share it.
-    pub fn memory_index(&self, address: u32) -> Option<impl Copy + Eq + std::hash::Hash + use<>> {
+    pub fn memory_index(&self, address: u32) -> Option<u32> {
         self.system.memory_index(address)
     }
 
@@ -175,6 +175,19 @@ impl Console {
     /// The same, to load a save into. Its address is fixed for the console's life.
     pub fn save_ram_mut(&mut self) -> &mut [u8] {
         self.system.cartridge.save_ram_mut()
+    }
+
+    /// The memory called `wram`, `sram`, `vram`, `cgram`, `oam` or `aram`.
+    pub fn memory_named(&self, name: &str) -> Option<&[u8]> {
+        Some(match name {
+            "wram" => self.work_ram(),
+            "sram" => self.save_ram(),
+            "vram" => self.ppu().vram(),
+            "cgram" => self.ppu().cgram(),
+            "oam" => self.ppu().oam(),
+            "aram" => self.apu().ram(),
+            _ => return None,
+        })
     }
 
     /// The ROM in the slot.

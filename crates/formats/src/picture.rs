@@ -24,10 +24,16 @@ impl Picture {
         Frame { width: self.width, height: self.height, pitch: self.width, pixels: &self.pixels }
     }
 
+    /// A pixel's red, green and blue, from 0 to 255.
+    #[inline]
+    pub fn rgb(pixel: u16) -> [u8; 3] {
+        let widen = |value: u16, most: u16| ((value * 255 + most / 2) / most) as u8;
+        [widen(pixel >> 11, 31), widen(pixel >> 5 & 63, 63), widen(pixel & 31, 31)]
+    }
+
     /// Three bytes a pixel.
     pub fn to_rgb(&self) -> Vec<u8> {
-        let widen = |value: u16, most: u16| ((value * 255 + most / 2) / most) as u8;
-        self.pixels.iter().flat_map(|&p| [widen(p >> 11, 31), widen(p >> 5 & 63, 63), widen(p & 31, 31)]).collect()
+        self.pixels.iter().flat_map(|&pixel| Self::rgb(pixel)).collect()
     }
 
     /// The picture with `scale` pixels for each low-resolution, non-interlaced one, in both directions.

@@ -19,6 +19,16 @@ pub struct Input {
     pub power: bool,
 }
 
+impl Input {
+    /// Gives `console` all of this but the power switch, which needs a [`Setup`].
+    pub fn press(self, console: &mut Console) {
+        if self.reset {
+            console.reset();
+        }
+        console.set_controllers(self.controllers);
+    }
+}
+
 /// What decides a console's state at power-on.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct PowerOn {
@@ -76,10 +86,7 @@ impl Setup {
                 console.set_time(time);
             }
         }
-        if input.reset {
-            console.reset();
-        }
-        console.set_controllers(input.controllers);
+        input.press(console);
     }
 }
 

@@ -5,6 +5,7 @@ pub mod condition;
 pub mod on_console;
 pub mod on_core;
 pub mod pictures;
+mod scripted;
 mod strict;
 mod watcher;
 
@@ -68,6 +69,13 @@ pub struct Case {
     /// Pad input, such as start@120,right@200+90,2:a@0,reset@600,play@700
     #[arg(long, value_name = "SCRIPT")]
     pub input: Option<String>,
+    /// Run this Lua script. An error or a failed assertion in it fails the run
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Let the script use files and start programs. No manifest can ask for this
+    #[arg(long, requires = "script")]
+    #[serde(skip)]
+    pub trust_script: bool,
     /// Replay a movie or a BizHawk .bk2, to its end unless --frames is given. A desync fails the run
     #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "load_state", "seed", "seeds", "region", "power_on_ram"])]
     pub movie: Option<PathBuf>,
@@ -131,7 +139,7 @@ impl Checks {
 impl Case {
     /// Whether it checks anything, leaving aside the hashes of its movie.
     pub fn has_check(&self) -> bool {
-        self.until.is_some() || !self.expect.is_empty() || self.port || self.strict
+        self.until.is_some() || !self.expect.is_empty() || self.port || self.strict || self.script.is_some()
     }
 
     /// Refuses the combinations that `run`'s options do, in which a key would be ignored.

@@ -4,15 +4,16 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use supercycle::wdc65816::Run;
-use supercycle::{Console, Output, Rom};
-use supercycle_formats::movie::{Movie, Setup};
+use supercycle::{Console, Frame, Output, Rom};
+use supercycle_formats::movie::{Input, Movie, Setup};
+use supercycle_script::Overlay;
 
 use super::condition::{Recording, View};
 use super::strict::{Strict, named};
 use super::watcher::Watcher;
-use super::{Case, Checks, Ending, Outcome};
+use super::{Case, Checks, Ending, Outcome, scripted};
 use crate::files;
-use crate::script::Script;
+use crate::script::{self, Script};
 
 /// Takes each frame of a run, besides the checks.
 pub trait Sink {
@@ -27,9 +28,12 @@ pub trait Sink {
     }
 
     /// A frame has been run.
-    fn frame(&mut self, _console: &Console) -> Result<()> {
+    fn frame(&mut self, _picture: Frame<'_>, _sound: &[[i16; 2]]) -> Result<()> {
         Ok(())
     }
+
+    /// A run has ended, and its script drew this over the last frame.
+    fn drawn(&mut self, _overlay: &Overlay) {}
 }
 
 impl Sink for () {}
@@ -108,21 +112,31 @@ impl<'a> Trial<'a> {
         let watched = STRICT || case.port || target.is_some();
         let mut recording = Recording::new(checks.all());
         // An unwatched run that fails goes over its last busy frame again, for the last instructions.
-        let mut before_last = (!watched && case.has_check()).then(|| console.snapshot());
+        let mut before_last = (!watched && case.has_check() && case.script.is_none()).then(|| console.snapshot());
         let (mut frame, mut reached, mut desync) = (0, false, None);
-        while frame < frames && !reached && watcher.exit_code.is_none() {
+        let (mut lua, mut sound) = (scripted::start(case, &checks.symbols, &mut console)?, Vec::new());
+        while frame < frames
+            && !reached
+            && watcher.exit_code.is_none()
+            && lua.as_ref().is_none_or(|lua| !lua.has_stopped())
+        {
+            let pressed = self.script.at(frame);
+            let mut input = match &replay {
+                Some((movie, _)) => movie.inputs.get(frame as usize).copied().unwrap_or_default(),
+                None => Input { controllers: pressed.pads.into(), reset: pressed.reset, power: false },
+            };
+            lua.iter_mut().for_each(|lua| lua.steer(&mut input));
             match &replay {
-                Some((movie, setup)) => {
-                    setup.apply(movie.inputs.get(frame as usize).copied().unwrap_or_default(), &mut console)
-                }
-                None => self.script.at(frame).apply(&mut console),
+                Some((_, setup)) => setup.apply(input, &mut console),
+                None => script::Input { pads: [0, 1].map(|pad| input.controllers.pads[pad]), reset: input.reset }
+                    .apply(&mut console),
             }
-            let left = if checks.until.is_some() || case.port { 0 } else { frames - frame - 1 };
+            let left = if checks.until.is_some() || case.port || lua.is_some() { 0 } else { frames - frame - 1 };
             let (wanted, picture) = (sink.wants(left), recording.needs_picture(left));
             // A movie's power cycle makes a new console, so these are set for each frame.
             console.set_lockstep(case.lockstep);
             console.set_output(Output {
-                picture: picture || wanted.picture,
+                picture: picture || wanted.picture || lua.is_some(),
                 sound: recording.needs_sound() || wanted.sound,
             });
             before_last
@@ -131,16 +145,22 @@ impl<'a> Trial<'a> {
                 .for_each(|snapshot| console.snapshot_into(snapshot));
             watcher.strict.iter_mut().for_each(|strict| strict.frame = frame);
             let count = console.frame_count();
-            if watched {
-                console.run_frame_observed(&mut watcher)
-            } else {
-                console.run_frame()
+            match &mut lua {
+                Some(lua) => {
+                    lua.run_frame(&mut console, &mut sound, |console, traps| {
+                        scripted::run(console, traps, &mut watcher, watched)
+                    });
+                    watcher.print(&lua.take_output());
+                }
+                None if watched => console.run_frame_observed(&mut watcher),
+                None => console.run_frame(),
             }
+            let samples = if lua.is_some() { &sound } else { console.samples() };
             if console.frame_count() != count {
                 desync = desync.or_else(|| replay.as_ref()?.0.check(frame as usize, &console).err());
             }
-            recording.add(picture.then(|| console.frame()), console.samples());
-            sink.frame(&console)?;
+            recording.add(picture.then(|| console.frame()), samples);
+            sink.frame(console.frame(), samples)?;
             frame += 1;
             reached = checks
                 .until
@@ -152,10 +172,22 @@ impl<'a> Trial<'a> {
         faults
             .extend(watcher.exit_code.filter(|&code| code != 0).map(|code| format!("the ROM exited with code {code}")));
         faults.extend(watcher.strict.iter().flat_map(|strict| strict.report(&checks.symbols)));
-        let mut outcome =
-            look(&console, &recording, &watcher, |view| checks.judge(view, reached, self.bless && faults.is_empty()))?;
-        // A ROM that exits has not run out of time.
-        if !faults.is_empty() || outcome.ending == Ending::OutOfTime && watcher.exit_code.is_some() {
+        if let Some(lua) = &mut lua {
+            watcher.print(&lua.take_output());
+            sink.drawn(&lua.overlay());
+            faults.extend(scripted::fault(lua));
+        }
+        // Its remaining assertions have not been made.
+        let cut_short = lua.as_ref().is_some_and(|lua| lua.is_waiting());
+        let exited = watcher.exit_code.or(lua.and_then(|lua| lua.exit_code())).is_some();
+        let bless = self.bless && faults.is_empty() && !cut_short;
+        let mut outcome = look(&console, &recording, &watcher, |view| checks.judge(view, reached, bless))?;
+        if cut_short && outcome.ending == Ending::Passed {
+            outcome.ending = Ending::OutOfTime;
+            outcome.report += "the run ended while the script was still waiting\n";
+        }
+        // A ROM or script that exits has not run out of time.
+        if !faults.is_empty() || outcome.ending == Ending::OutOfTime && exited {
             outcome.ending = Ending::Failed;
         }
         if outcome.ending != Ending::Passed {
@@ -173,7 +205,7 @@ impl<'a> Trial<'a> {
                 again.run_frame_observed(&mut watcher);
             }
             faults.push(whereabouts(&console, frame, checks));
-            faults.push("last instructions:".into());
+            faults.extend((!watcher.last.is_empty()).then(|| "last instructions:".into()));
             faults.extend(watcher.listing(&console, &checks.symbols));
             outcome.report.extend(faults.iter().flat_map(|line| [line, "\n"]));
         }

@@ -36,7 +36,10 @@ struct Order {
 
 /// Why a case cannot run on a libretro core, if it cannot.
 pub fn obstacle(case: &Case, folder: &Path) -> Result<Option<&'static str>> {
-    let watches = case.port || case.strict || !case.checks(folder)?.all().all(Condition::works_on_any_core);
+    let watches = case.port
+        || case.strict
+        || case.script.is_some()
+        || !case.checks(folder)?.all().all(Condition::works_on_any_core);
     let sets_up = case.movie.is_some()
         || case.load_state.is_some()
         || case.region.is_some()

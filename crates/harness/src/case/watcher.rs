@@ -6,6 +6,7 @@ use supercycle::apu::spc700::Spc700;
 use supercycle::wdc65816::{Step, disassemble};
 use supercycle::{BusAccess, Console, Cpu, Observer, apu, ppu};
 use supercycle_formats::symbols::Symbols;
+use supercycle_script::Traps;
 
 use super::strict::{Strict, named};
 
@@ -26,12 +27,19 @@ pub struct Watcher<const SOUND: bool> {
     /// Addresses that are all the one to stop at.
     pub breakpoints: Vec<u32>,
     pub strict: Option<Strict>,
+    /// Those of a script, while a frame runs.
+    pub traps: Traps,
     pub last: VecDeque<(Cpu, Step)>,
 }
 
 impl<const SOUND: bool> Watcher<SOUND> {
     fn pc(&self) -> u32 {
         self.last.back().map_or(0, |(cpu, _)| cpu.program_address())
+    }
+
+    /// Adds to what the run has printed.
+    pub fn print(&mut self, text: &str) {
+        self.text.extend(text.bytes().take(TEXT_LIMIT.saturating_sub(self.text.len())));
     }
 
     /// The last instructions, oldest first.
@@ -70,12 +78,14 @@ impl<const SOUND: bool> apu::Observer for Watcher<SOUND> {
 impl<const SOUND: bool> Observer for Watcher<SOUND> {
     fn pauses(&mut self, cpu: &Cpu) -> bool {
         // Mirrors share their low bits, which rules out nearly every address at once.
-        self.exit_code.is_some()
+        self.traps.pauses(cpu)
+            || self.exit_code.is_some()
             || self.breakpoints.first().is_some_and(|&any| (any ^ cpu.program_address()) & 0x1FFF == 0)
                 && self.breakpoints.contains(&cpu.program_address())
     }
 
     fn step(&mut self, cpu: &Cpu, step: Step) {
+        self.traps.step(cpu, step);
         if self.last.len() == LAST_STEPS {
             self.last.pop_front();
         }
@@ -83,11 +93,13 @@ impl<const SOUND: bool> Observer for Watcher<SOUND> {
     }
 
     fn read(&mut self, access: BusAccess) {
+        self.traps.read(access);
         let pc = self.pc();
         self.strict.iter_mut().for_each(|strict| strict.access(access, false, pc));
     }
 
     fn write(&mut self, access: BusAccess) {
+        self.traps.write(access);
         let pc = self.pc();
         self.strict.iter_mut().for_each(|strict| strict.access(access, true, pc));
         match access.address & 0x40_FFFF {

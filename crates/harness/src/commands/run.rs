@@ -8,6 +8,7 @@ use supercycle::apu::{Apu, ApuState};
 use supercycle::{Console, Frame, Output, Rom};
 use supercycle_formats::Picture;
 use supercycle_formats::symbols::Symbols;
+use supercycle_script::Overlay;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Verdict, printable};
@@ -49,6 +50,7 @@ struct Sinks<'a> {
     /// Of the pictures and of the sound.
     hashes: Option<[Xxh3; 2]>,
     bytes: Vec<u8>,
+    overlay: Overlay,
 }
 
 impl Sink for Sinks<'_> {
@@ -68,9 +70,13 @@ impl Sink for Sinks<'_> {
         Ok(())
     }
 
-    fn frame(&mut self, console: &Console) -> Result<()> {
-        self.picture(console.frame());
-        self.sound(console.samples())
+    fn frame(&mut self, picture: Frame<'_>, sound: &[[i16; 2]]) -> Result<()> {
+        self.picture(picture);
+        self.sound(sound)
+    }
+
+    fn drawn(&mut self, overlay: &Overlay) {
+        self.overlay.clone_from(overlay);
     }
 }
 
@@ -79,12 +85,10 @@ type Memory = Box<dyn Fn(&Console) -> Vec<u8>>;
 
 fn memory(name: &str, symbols: &Symbols) -> Result<Memory> {
     Ok(match name {
-        "wram" => Box::new(|console| console.work_ram().into()),
-        "sram" => Box::new(|console| console.save_ram().into()),
-        "vram" => Box::new(|console| console.ppu().vram().into()),
-        "cgram" => Box::new(|console| console.ppu().cgram().into()),
-        "oam" => Box::new(|console| console.ppu().oam().into()),
-        "aram" => Box::new(|console| console.apu().ram().into()),
+        "wram" | "sram" | "vram" | "cgram" | "oam" | "aram" => {
+            let name = name.to_owned();
+            Box::new(move |console| console.memory_named(&name).unwrap_or_default().into())
+        }
         _ => {
             let Some((start, length)) = name.split_once('/') else {
                 bail!("{name:?} is no memory, nor ADDRESS/LENGTH")
@@ -122,10 +126,14 @@ impl Sinks<'_> {
 impl Arguments {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict> {
         let (program, case) = (files::load(&self.case.rom)?, &self.case);
-        self.spare([&case.movie, &case.symbols].into_iter().flatten().chain([&case.rom]).map(PathBuf::as_path), true)?;
+        self.spare(
+            [&case.movie, &case.symbols, &case.script].into_iter().flatten().chain([&case.rom]).map(PathBuf::as_path),
+            true,
+        )?;
         // A state may be carried forward in place.
         self.spare(case.load_state.as_deref(), false)?;
-        let mut sinks = Sinks { arguments: self, wav: None, hashes: None, bytes: Vec::new() };
+        let mut sinks =
+            Sinks { arguments: self, wav: None, hashes: None, bytes: Vec::new(), overlay: Overlay::default() };
         let verdict = match program {
             Program::Rom(rom) => self.run_rom(rom, &mut sinks, out)?,
             Program::Tune(state) => {
@@ -171,6 +179,7 @@ impl Arguments {
         if let Some(path) = &self.screenshot {
             let mut picture = Picture::default();
             picture.copy_from(console.frame());
+            sinks.overlay.paint(&mut picture);
             files::write(path, &files::png(&picture)?)?;
         }
         self.save_state.iter().try_for_each(|path| files::write(path, &files::state(&console)))?;

@@ -111,7 +111,7 @@ impl Manifest {
                 None
             }
         };
-        for path in [&mut case.symbols, &mut case.movie, &mut case.load_state].into_iter().flatten() {
+        for path in [&mut case.symbols, &mut case.movie, &mut case.load_state, &mut case.script].into_iter().flatten() {
             *path = folder.join(&path);
         }
         Ok(Entry { name, case, folder: folder.into(), blob, board, basis, known_failure })
