@@ -47,6 +47,12 @@ struct Arguments {
     /// Play this movie, or this BizHawk .bk2
     #[arg(long, value_name = "FILE")]
     movie: Option<PathBuf>,
+    /// Run this Lua script
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Let that script use files and start programs
+    #[arg(long, requires = "script")]
+    trust_script: bool,
     /// Start in fullscreen
     #[arg(long)]
     fullscreen: bool,
@@ -72,7 +78,11 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Some(path) => Location { patch, ..Location::of(std::path::absolute(path)?) },
         None => Location::built_in(),
     };
-    window::run(folders, game, arguments.movie, arguments.fullscreen)
+    window::run(folders, |player| {
+        player.fullscreen |= arguments.fullscreen;
+        player.first_script = arguments.script.map(|path| (path, arguments.trust_script));
+        player.begin(game, arguments.movie);
+    })
 }
 
 fn main() -> ExitCode {

@@ -1,6 +1,5 @@
 //! The window and its event loop.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,7 +12,6 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use crate::folders::Folders;
-use crate::game::Location;
 use crate::input::{self, Action};
 use crate::notices::Notices;
 use crate::player::Player;
@@ -57,7 +55,8 @@ struct App {
     failure: Option<anyhow::Error>,
 }
 
-pub fn run(folders: Folders, game: Location, movie: Option<PathBuf>, fullscreen: bool) -> anyhow::Result<()> {
+/// `begin` gives the player its first orders.
+pub fn run(folders: Folders, begin: impl FnOnce(&mut Player)) -> anyhow::Result<()> {
     let event_loop = EventLoop::with_user_event().build().context("there is no display to open a window on")?;
     let context = egui::Context::default();
     ui::prepare(&context);
@@ -74,8 +73,7 @@ pub fn run(folders: Folders, game: Location, movie: Option<PathBuf>, fullscreen:
     let (mut player, lines) = Player::new(folders, notices.clone());
     sound::device::keep_open(lines, player.emulator.wants_sound.clone(), notices.clone());
     input::gamepads::listen(player.emulator.controls.clone(), notices);
-    player.fullscreen |= fullscreen;
-    player.begin(game, movie);
+    begin(&mut player);
 
     let (now, messages) = (Instant::now(), event_loop.create_proxy());
     let mut app = App {

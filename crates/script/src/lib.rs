@@ -60,6 +60,18 @@ pub struct Options {
 #[error("{0}")]
 pub struct ScriptError(String);
 
+impl ScriptError {
+    /// The cause and its place in the script, without the whole stack of calls.
+    pub fn summary(&self) -> String {
+        let (cause, calls) = self.0.split_once("\nstack traceback:").unwrap_or((&self.0, ""));
+        let place = calls.lines().map(str::trim).find(|call| !call.is_empty() && !call.starts_with('['));
+        match place.and_then(|call| call.split(": ").next()).filter(|place| !cause.contains(place)) {
+            Some(place) => format!("{place}: {}", cause.trim_start_matches("runtime error: ")),
+            None => cause.into(),
+        }
+    }
+}
+
 impl From<mlua::Error> for ScriptError {
     fn from(error: mlua::Error) -> Self {
         let mut message = match error {

@@ -112,8 +112,9 @@ impl Matcher<'_> {
             (at, pattern) = match pattern {
                 [] => return Some(at),
                 [b'$'] => return (at == text.len()).then_some(at),
-                [b'(', rest @ ..] => {
-                    self.captures.push((at, None));
+                [b'(', b')', rest @ ..] | [b'(', rest @ ..] => {
+                    // A position is no text, and never matches again.
+                    self.captures.push((at, pattern.starts_with(b"()").then_some(usize::MAX)));
                     return self.run(at, rest, depth + 1).or_else(|| self.captures.pop().and(None));
                 }
                 [b')', rest @ ..] => {
@@ -130,7 +131,7 @@ impl Matcher<'_> {
                 }
                 [b'%', number @ b'1'..=b'9', rest @ ..] => {
                     let &(start, end) = self.captures.get(usize::from(number - b'1'))?;
-                    let captured = &text[start..end?];
+                    let captured = text.get(start..end?)?;
                     self.steps += captured.len() as u64 / 64;
                     text[at..].starts_with(captured).then_some((at + captured.len(), rest))?
                 }

@@ -52,7 +52,7 @@ fn passes(source: &str) -> Script {
 
 #[track_caller]
 fn fails(source: &str, reason: &str) {
-    let error = run_on(game(), source).error().expect(source).to_string();
+    let error = run_on(game(), source).error().expect(source).summary();
     assert!(error.contains(reason), "{source}: {error}");
 }
 
@@ -83,7 +83,7 @@ fn a_script_plays_reads_writes_and_goes_back_to_a_state() {
 fn a_mistake_names_its_line_and_cause() {
     fails("\nsnes.assert_equal(snes.frame(), 16, 'the frame')", "test.lua:2: the frame is 0 ($0), not 16 ($10)");
     fails("snes.read8('lives')", "no symbol \"lives\"");
-    fails("\n\nsnes.read8(1 << 24)", "test.lua:3");
+    fails("\n\nsnes.read8(1 << 24)", "test.lua:3: bad argument");
     fails("snes.write8(0x8000, ~snes.read8(0x8000))", "no RAM at $008000");
     fails("snes.press('jump')", "\"jump\" is no button");
     fails("snes.press('a', 9)", "from 1 to 8");

@@ -76,6 +76,8 @@ pub struct Player {
     pub is_opening: bool,
     pub wants_new_graphics: bool,
     pub has_quit: bool,
+    /// A script for the first game that starts, and whether it is trusted.
+    pub first_script: Option<(PathBuf, bool)>,
     settings_file: SettingsFile,
     is_picking: bool,
     /// Counts requests to open a game, as only the last one matters.
@@ -108,6 +110,7 @@ impl Player {
             is_opening: false,
             wants_new_graphics: false,
             has_quit: false,
+            first_script: None,
             settings_file,
             is_picking: false,
             openings: 0,

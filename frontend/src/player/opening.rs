@@ -61,11 +61,12 @@ impl Player {
 
     /// Does the fitting thing with a dropped file.
     pub fn open_dropped(&mut self, path: PathBuf) {
-        let kinds: [(&[&str], _); 4] = [
+        let kinds: [(&[&str], _); 5] = [
             (&patch::EXTENSIONS, Purpose::Patch),
             (&["state"], Purpose::State),
             (&["scmovie", "bk2"], Purpose::Movie),
             (&["cht"], Purpose::Cheats),
+            (&["lua"], Purpose::Script),
         ];
         match kinds.into_iter().find(|(extensions, _)| has_extension(&path, extensions)) {
             _ if path.is_dir() => self.use_file(Purpose::Folder, path),
@@ -150,6 +151,9 @@ impl Player {
         self.with_session(|session| if request.afresh { Ok(()) } else { session.resume() });
         if let Some(movie) = request.movie {
             self.use_file(Purpose::Movie, movie);
+        }
+        if let Some((path, trusted)) = self.first_script.take() {
+            self.with_session(|session| session.run_script(&path, trusted));
         }
         if request.behind_library {
             self.show(Screen::Library);

@@ -19,6 +19,7 @@ pub enum Purpose {
     State,
     Movie,
     Cheats,
+    Script,
     Folder,
     /// Where to put an in-game save that could not be written.
     Rescue,
@@ -37,6 +38,7 @@ impl Player {
             Purpose::State => ("Load a state", vec!["state"], self.ask(|session| session.folder.clone())),
             Purpose::Movie => ("Play a movie", vec!["scmovie", "bk2"], Some(data.join("movies"))),
             Purpose::Cheats => ("Import cheats", vec!["cht"], games),
+            Purpose::Script => ("Run a script", vec!["lua"], games),
             Purpose::Folder => ("Add a folder of games", Vec::new(), None),
             Purpose::Rescue => ("Save a copy", vec!["srm"], None),
         };
@@ -81,6 +83,7 @@ impl Player {
             Purpose::Movie if self.with_session(|session| session.play_movie(&path)) => self.return_to_game(),
             Purpose::State | Purpose::Movie => {}
             Purpose::Cheats => _ = self.with_session(|session| session.import_cheats(&path)),
+            Purpose::Script => _ = self.with_session(|session| session.run_script(&path, false)),
             Purpose::Folder => {
                 self.add_folder(path);
                 self.show(Screen::Library);

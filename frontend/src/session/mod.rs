@@ -4,6 +4,7 @@ mod capture;
 mod cheats;
 mod leniency;
 mod movies;
+mod script;
 mod states;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use supercycle::{Console, Controllers, Leniency, Output, Snapshot};
 use supercycle_formats::Picture;
 use supercycle_formats::cheat::Entry;
 use supercycle_formats::movie::{Input, PowerOn, Setup};
+use supercycle_script::{Overlay, Script};
 
 pub use movies::Tape;
 pub use states::{SLOTS, Slot};
@@ -51,6 +53,9 @@ pub struct Session {
     /// The reset and power buttons, which are pressed as part of the next frame's input.
     pub pending: Input,
     pub tape: Option<Tape>,
+    pub script: Option<Script>,
+    /// What the script has drawn over the picture.
+    pub drawing: Overlay,
     pub folder: PathBuf,
     /// The switches for old ROM hacks that the game has shown a need for.
     pub faults_seen: Leniency,
@@ -93,6 +98,8 @@ impl Session {
             history: History::default(),
             pending: Input::default(),
             tape: None,
+            script: None,
+            drawing: Overlay::default(),
             folder,
             faults_seen: Leniency::default(),
             setup,
@@ -119,16 +126,17 @@ impl Session {
     /// Runs one frame. One that is not `shown` leaves the picture as it was.
     pub fn advance(&mut self, controllers: Controllers, shown: bool) {
         let live = Input { controllers, ..std::mem::take(&mut self.pending) };
-        let input = self.movie_input().unwrap_or(live);
+        let mut input = self.movie_input().unwrap_or(live);
+        self.steer_by_script(&mut input);
         match self.options.rewind_mib.0 as usize {
             0 => self.history = History::default(),
             mib => self.history.record(&self.console, input, mib << 20),
         }
         self.setup.apply(input, &mut self.console);
-        let ahead = if shown && !self.is_playing_movie() { self.options.run_ahead.0 } else { 0 };
-        self.console.set_output(Output { picture: shown && ahead == 0, sound: true });
-        self.console.run_frame();
-        self.console.samples().clone_into(&mut self.sound);
+        let ahead =
+            if shown && !self.is_playing_movie() && self.script.is_none() { self.options.run_ahead.0 } else { 0 };
+        self.console.set_output(Output { picture: shown && ahead == 0 || self.script.is_some(), sound: true });
+        self.run_with_script(Console::run_frame);
         self.has_run = true;
         self.record_sound();
         self.offer_leniency();

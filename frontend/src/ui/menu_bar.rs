@@ -18,11 +18,12 @@ pub fn show(player: &mut Player, ui: &mut Ui) {
             ui.spacing_mut().button_padding.x = 8.0;
             ui.spacing_mut().item_spacing.x = 0.0;
             let has_game = player.game.is_some();
-            let menus: [(_, _, Contents); 5] = [
+            let menus: [(_, _, Contents); _] = [
                 ("File", true, file),
                 ("Game", has_game, game),
                 ("State", has_game, state),
                 ("Record", has_game, record),
+                ("Tools", has_game, tools),
                 ("View", true, view),
             ];
             for (title, enabled, contents) in menus {
@@ -120,6 +121,14 @@ fn record(player: &mut Player, ui: &mut Ui) {
         .clicked()
     {
         player.tell(Session::stop_movie);
+    }
+}
+
+fn tools(player: &mut Player, ui: &mut Ui) {
+    picker(player, ui, "Run a script…", Purpose::Script);
+    let has_script = player.ask(|session| session.script.is_some()) == Some(true);
+    if ui.add_enabled(has_script, Button::new("Stop the script")).clicked() {
+        player.tell(Session::stop_script);
     }
 }
 

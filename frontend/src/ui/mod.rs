@@ -3,6 +3,7 @@
 mod cartridge;
 mod cheats;
 mod controls;
+mod drawing;
 mod fonts;
 mod library;
 mod menu_bar;
@@ -43,6 +44,7 @@ pub struct Menus {
     settings: settings::State,
     cheats: cheats::State,
     filter: String,
+    drawing: Option<egui::TextureHandle>,
     top: Option<Discriminant<Screen>>,
     mode: Mode,
     /// The key that a pad's held button stands for, and when it next repeats.
@@ -130,7 +132,9 @@ impl Menus {
         }
         overlay::show(player, context, area);
         self.finish(player, context);
-        player.view(area * context.pixels_per_point()).filter(|_| !in_library)
+        let view = player.view(area * context.pixels_per_point()).filter(|_| !in_library)?;
+        drawing::show(player, context, view, &mut self.drawing);
+        Some(view)
     }
 
     fn finish(&mut self, player: &mut Player, context: &egui::Context) {

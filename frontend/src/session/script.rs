@@ -1,0 +1,140 @@
+//! Running a Lua script beside the game.
+
+use std::path::Path;
+
+use anyhow::Context;
+use supercycle::Console;
+use supercycle_formats::limits;
+use supercycle_formats::movie::Input;
+use supercycle_formats::symbols::Symbols;
+use supercycle_script::{Access, Options, Overlay, SOURCE_LIMIT, Script};
+
+use super::{Session, Tape};
+use crate::disk;
+
+/// Of what a script prints in one frame, only this many lines at the end are shown.
+const LINES_SHOWN: usize = 20;
+const LONGEST_LINE: usize = 300;
+
+impl Session {
+    /// Replaces the running script, unless the new one cannot be read.
+    pub fn run_script(&mut self, path: &Path, trusted: bool) -> anyhow::Result<()> {
+        let load = || -> anyhow::Result<Script> {
+            let options = Options { trusted, symbols: self.symbols_beside()? };
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            Ok(Script::load(&name, &disk::read(path, SOURCE_LIMIT)?, options)?)
+        };
+        let mut script = load().with_context(|| format!("{} was not run", path.display()))?;
+        script.allow(self.script_access());
+        self.script.insert(script).start(&mut self.console);
+        self.heed_script();
+        Ok(())
+    }
+
+    fn symbols_beside(&self) -> anyhow::Result<Symbols> {
+        let Some(path) = ["dbg", "sym", "labels"].iter().find_map(|extension| self.game.location.beside(extension))
+        else {
+            return Ok(Symbols::default());
+        };
+        Symbols::parse(&disk::read(&path, limits::SYMBOLS)?)
+            .with_context(|| format!("{} cannot be read", path.display()))
+    }
+
+    pub fn stop_script(&mut self) {
+        (self.script, self.drawing) = (None, Overlay::default());
+    }
+
+    fn script_access(&self) -> Access {
+        match self.tape {
+            None => Access::Change,
+            Some(Tape::Recording { .. }) => Access::Press,
+            Some(Tape::Playing { .. }) => Access::Watch,
+        }
+    }
+
+    pub(super) fn steer_by_script(&mut self, input: &mut Input) {
+        let access = self.script_access();
+        if let Some(script) = &mut self.script {
+            script.allow(access);
+            script.steer(input);
+        }
+    }
+
+    /// Runs a frame with the script's callbacks, and keeps its sound. `plain` runs the console where none interrupts.
+    pub(super) fn run_with_script(&mut self, mut plain: impl FnMut(&mut Console)) {
+        let Some(script) = &mut self.script else {
+            plain(&mut self.console);
+            return self.console.samples().clone_into(&mut self.sound);
+        };
+        script.run_frame(&mut self.console, &mut self.sound, |console, traps| {
+            if traps.is_empty() { plain(console) } else { traps.run_frame(console) }
+        });
+        self.heed_script();
+    }
+
+    fn heed_script(&mut self) {
+        let (Some(script), notices) = (&mut self.script, &self.services.notices) else { return };
+        let changes = script.take_changes();
+        if changes.wrote || changes.loaded {
+            self.history.cut();
+        }
+        if changes.loaded {
+            self.battery.replaced(self.console.save_ram());
+        }
+        let output = script.take_output();
+        for line in output.lines().skip(output.lines().count().saturating_sub(LINES_SHOWN)) {
+            notices.say(&line[..line.floor_char_boundary(LONGEST_LINE)]);
+        }
+        if *script.overlay() != self.drawing {
+            self.drawing.clone_from(&script.overlay());
+            notices.wake_ui();
+        }
+        match script.error() {
+            _ if script.is_active() => return,
+            Some(error) => notices.warn(format!("The script has stopped: {}", error.summary())),
+            None => notices.say("The script has ended"),
+        }
+        self.stop_script();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::BUILT_IN;
+    use crate::session::tests::{NONE, open, run};
+    use crate::testing::Home;
+
+    #[test]
+    fn a_movie_keeps_a_scripts_buttons_and_refuses_its_writes() {
+        let home = Home::new();
+        home.file("road.sym", b"al 7E0000 .mode");
+        let mut session = open(&home, "road.sfc", BUILT_IN);
+        session.record_movie(true);
+        let source = b"snes.wait(30) snes.hold('start', 3) print('mode', snes.read8('mode'))\nsnes.write8(0, 0)";
+        session.run_script(&home.file("bot.lua", source), false).unwrap();
+        run(&mut session, NONE, 35);
+        assert!(
+            home.heard("mode\t2")
+                && home.heard("during a movie")
+                && home.heard("bot.lua:2")
+                && session.script.is_none()
+        );
+
+        session.stop_movie();
+        session.play_movie(&home.path("home/movies/road 001.scmovie")).unwrap();
+        run(&mut session, NONE, 35);
+        assert!(session.console.work_ram()[0] == 2 && !home.heard("out of sync"));
+    }
+
+    #[test]
+    fn a_drawing_lasts_as_long_as_its_script_and_a_broken_one_replaces_nothing() {
+        let home = Home::new();
+        let mut session = open(&home, "road.sfc", BUILT_IN);
+        session.run_script(&home.file("hud.lua", b"snes.on_frame(function() draw.pixel(0, 0) end)"), false).unwrap();
+        assert!(session.run_script(&home.file("bad.lua", b"end"), false).is_err());
+        run(&mut session, NONE, 1);
+        assert_eq!(session.drawing.pixels()[0], [255; 4]);
+        session.stop_script();
+        assert!(session.drawing.pixels().is_empty());
+    }
+}
