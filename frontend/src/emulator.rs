@@ -68,6 +68,10 @@ impl Emulator {
         self.new_orders.notify_one();
     }
 
+    pub fn is_running(&self) -> bool {
+        self.orders.lock().running
+    }
+
     pub fn stop(&self) {
         self.order(|orders| orders.quit = true);
     }
@@ -126,9 +130,19 @@ impl Runner {
         let shared = &self.shared;
         let mut session = shared.session.lock();
         let Some(session) = session.as_mut() else { return shared.order(|orders| orders.running = false) };
+        if orders.running && orders.steps == 0 && !shared.is_running() {
+            // It was paused while this thread slept.
+            return;
+        }
         let options = session.options;
         // Input is read last thing before the frame that uses it.
-        let held = shared.controls.lock().poll(options.allow_opposites);
+        let mut held = shared.controls.lock().poll(options.allow_opposites);
+        if (held.rewind || held.fast_forward)
+            && let Err(refusal) = session.may_alter()
+        {
+            self.notices.say(refusal.to_string());
+            (held.rewind, held.fast_forward) = (false, false);
+        }
         if orders.steps < 0 || (orders.running && held.rewind) {
             session.step_back();
         } else {
@@ -140,7 +154,7 @@ impl Runner {
             }
             session.advance(held.controllers, true);
         }
-        let slowdown = if orders.slow_motion { f64::from(options.slow_motion.0) } else { 1.0 };
+        let slowdown = if orders.slow_motion { f64::from(options.slow_motion.0) } else { session.match_slowdown() };
         let frame_rate = session.frame_rate() / slowdown;
         shared.stage.set_frame_rate(orders.running.then_some(frame_rate));
         shared.stage.show(&session.picture);

@@ -14,6 +14,7 @@ mod library;
 mod notices;
 mod pacer;
 mod player;
+mod remote;
 mod rewind;
 mod session;
 mod settings;
@@ -62,6 +63,8 @@ struct Arguments {
     /// Keep settings, states and everything else in this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "portable")]
     home: Option<PathBuf>,
+    #[command(flatten)]
+    network: player::NetworkArguments,
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
@@ -82,6 +85,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         player.fullscreen |= arguments.fullscreen;
         player.first_script = arguments.script.map(|path| (path, arguments.trust_script));
         player.begin(game, arguments.movie);
+        player.use_network_arguments(arguments.network);
     })
 }
 

@@ -8,6 +8,7 @@ impl Player {
     pub fn perform(&mut self, action: Action) {
         let slot = self.slot;
         match action {
+            _ if self.match_refuses(action) => {}
             Action::Menu if self.screens.is_empty() => self.show(Screen::Pause),
             Action::Menu => self.back(),
             Action::Pause => self.paused = !self.paused,

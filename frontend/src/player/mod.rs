@@ -1,14 +1,17 @@
 //! The player's state, and what each command does to it. The window and the menus are only ways to reach this.
 
 mod actions;
+mod netplay;
 mod opening;
 mod picker;
+mod remote;
 
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
 use supercycle::Region;
 
+pub use netplay::NetworkArguments;
 pub use opening::{Next, Request};
 pub use picker::Purpose;
 
@@ -24,7 +27,7 @@ use crate::settings::{Overrides, Settings, SettingsFile};
 use crate::sound::Line;
 use crate::video::View;
 
-/// Something that covers the game, and pauses it.
+/// Something that covers the game, and pauses it outside a netplay match.
 #[derive(Clone)]
 pub enum Screen {
     Library,
@@ -34,6 +37,7 @@ pub enum Screen {
     Cheats,
     Cartridge,
     Messages,
+    Netplay,
     Chooser {
         request: Request,
         names: Arc<[String]>,
@@ -63,6 +67,8 @@ pub struct Player {
     pub game: Option<Game>,
     pub recent: Recent,
     pub library: Scan,
+    pub netplay: netplay::Netplay,
+    pub remote: remote::Remote,
     /// The last is on top.
     pub screens: Vec<Screen>,
     pub slot: u8,
@@ -100,6 +106,8 @@ impl Player {
             emulator,
             game: None,
             library: Scan::default(),
+            netplay: Default::default(),
+            remote: Default::default(),
             screens: Vec::new(),
             slot: 1,
             paused: false,
@@ -193,6 +201,7 @@ impl Player {
                 self.show(Screen::Library);
             }
         }
+        self.follow_match();
         let notices = self.services.notices.clone();
         let mut events = std::mem::take(&mut self.emulator.controls.lock().events);
         events.retain(|event| {
@@ -219,6 +228,8 @@ impl Player {
 
     /// Passes the state on to the other threads. `mode` says who has the keys and pads.
     pub fn publish(&mut self, mode: Mode) {
+        // The sender of a command goes on once its effect has been published.
+        let _served = self.serve_remote();
         let hidden = self.in_background && self.settings.window.pause_in_background;
         let running = self.game.is_some() && mode == Mode::Game && !self.paused && !hidden && !self.is_picking;
         if let Some(session) = self.emulator.session.lock().as_mut() {
@@ -230,6 +241,7 @@ impl Player {
         self.is_playing = running;
         controls.set_mode(mode);
         drop(controls);
+        let running = self.match_wants_running().unwrap_or(running);
         self.emulator.order(|orders| {
             (orders.running, orders.sound) = (running, self.settings.sound);
             (orders.fast_forward, orders.slow_motion) = (self.fast_forward, self.slow_motion);

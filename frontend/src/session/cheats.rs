@@ -53,6 +53,8 @@ impl Session {
         self.cheats = entries;
         if self.tape.is_some() {
             self.services.notices.say("A movie keeps its cheats, so this takes effect when it stops");
+        } else if self.netplay.is_some() {
+            self.services.notices.say("A match keeps the host's cheats, so this takes effect when it ends");
         } else {
             self.apply_cheats();
         }

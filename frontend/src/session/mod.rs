@@ -4,6 +4,8 @@ mod capture;
 mod cheats;
 mod leniency;
 mod movies;
+mod netplay;
+mod remote;
 mod script;
 mod states;
 #[cfg(test)]
@@ -53,6 +55,9 @@ pub struct Session {
     /// The reset and power buttons, which are pressed as part of the next frame's input.
     pub pending: Input,
     pub tape: Option<Tape>,
+    pub netplay: Option<netplay::Netplay>,
+    /// Why a guest's match has ended. Its own game stands still until this has been taken and shown.
+    pub match_ending: Option<String>,
     pub script: Option<Script>,
     /// What the script has drawn over the picture.
     pub drawing: Overlay,
@@ -98,6 +103,8 @@ impl Session {
             history: History::default(),
             pending: Input::default(),
             tape: None,
+            netplay: None,
+            match_ending: None,
             script: None,
             drawing: Overlay::default(),
             folder,
@@ -126,21 +133,21 @@ impl Session {
     /// Runs one frame. One that is not `shown` leaves the picture as it was.
     pub fn advance(&mut self, controllers: Controllers, shown: bool) {
         let live = Input { controllers, ..std::mem::take(&mut self.pending) };
-        let mut input = self.movie_input().unwrap_or(live);
+        let Some(mut input) = self.movie_input().or_else(|| self.shared_input(live)) else { return };
+        let options = self.options_in_force();
         self.steer_by_script(&mut input);
-        match self.options.rewind_mib.0 as usize {
+        match options.rewind_mib.0 as usize {
             0 => self.history = History::default(),
             mib => self.history.record(&self.console, input, mib << 20),
         }
         self.setup.apply(input, &mut self.console);
-        let ahead =
-            if shown && !self.is_playing_movie() && self.script.is_none() { self.options.run_ahead.0 } else { 0 };
+        let ahead = if shown && !self.is_playing_movie() && self.script.is_none() { options.run_ahead.0 } else { 0 };
         self.console.set_output(Output { picture: shown && ahead == 0 || self.script.is_some(), sound: true });
         self.run_with_script(Console::run_frame);
         self.has_run = true;
         self.record_sound();
         self.offer_leniency();
-        if !self.is_playing_movie() {
+        if self.is_own_game() {
             self.battery.watch(self.console.save_ram(), Instant::now());
         }
         self.movie_frame_done(input);
@@ -179,7 +186,7 @@ impl Session {
     fn checkpoint(&mut self) {
         self.last_checkpoint = Instant::now();
         self.write_movie();
-        if self.has_run && !self.is_playing_movie() {
+        if self.has_run && self.is_own_game() {
             self.write_thumbnail();
             if self.options.resume {
                 self.write_state(Slot::Resume);
@@ -189,6 +196,7 @@ impl Session {
 
     /// Writes everything, waits for the disk, and returns the in-game save if it could not be written.
     pub fn put_away(&mut self) -> Option<Vec<u8>> {
+        self.leave_match();
         self.stop_sound_recording();
         self.checkpoint();
         self.battery.finish()

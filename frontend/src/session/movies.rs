@@ -29,6 +29,9 @@ impl Session {
     }
 
     pub fn record_movie(&mut self, from_power_on: bool) {
+        if !self.services.notices.report(self.may_alter()) {
+            return;
+        }
         self.stop_movie();
         let start = if from_power_on {
             self.remember_for_undo();
@@ -45,6 +48,7 @@ impl Session {
     }
 
     pub fn play_movie(&mut self, path: &Path) -> anyhow::Result<()> {
+        self.may_alter()?;
         self.stop_movie();
         self.services.writer.wait();
         let begin = |bytes: Vec<u8>| {

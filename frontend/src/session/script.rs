@@ -19,6 +19,7 @@ const LONGEST_LINE: usize = 300;
 impl Session {
     /// Replaces the running script, unless the new one cannot be read.
     pub fn run_script(&mut self, path: &Path, trusted: bool) -> anyhow::Result<()> {
+        self.may_alter()?;
         let load = || -> anyhow::Result<Script> {
             let options = Options { trusted, symbols: self.symbols_beside()? };
             let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -54,7 +55,7 @@ impl Session {
 
     pub(super) fn steer_by_script(&mut self, input: &mut Input) {
         let access = self.script_access();
-        if let Some(script) = &mut self.script {
+        if let (Some(script), None) = (&mut self.script, &self.netplay) {
             script.allow(access);
             script.steer(input);
         }
@@ -62,7 +63,8 @@ impl Session {
 
     /// Runs a frame with the script's callbacks, and keeps its sound. `plain` runs the console where none interrupts.
     pub(super) fn run_with_script(&mut self, mut plain: impl FnMut(&mut Console)) {
-        let Some(script) = &mut self.script else {
+        // A script rests during a match, whose frames may be taken back.
+        let (Some(script), None) = (&mut self.script, &self.netplay) else {
             plain(&mut self.console);
             return self.console.samples().clone_into(&mut self.sound);
         };

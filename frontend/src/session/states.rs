@@ -40,8 +40,16 @@ pub(super) struct Moment {
 
 impl Session {
     pub fn save_state(&mut self, number: u8) {
+        let queued = self.try_save_state(number);
+        self.services.notices.report(queued);
+    }
+
+    pub fn try_save_state(&mut self, number: u8) -> anyhow::Result<()> {
+        // Such a state would bring the host's save into the guest's own game.
+        anyhow::ensure!(!self.is_guest(), "Only the host can save a state of a match");
         self.last_saved_slot = Some(Slot::Numbered(number));
         self.write_state(Slot::Numbered(number));
+        Ok(())
     }
 
     pub(super) fn write_state(&mut self, slot: Slot) {
@@ -91,6 +99,7 @@ impl Session {
 
     /// Goes back to the moment before the last load, so that a second undo is a redo.
     pub fn undo_load(&mut self) -> anyhow::Result<()> {
+        self.may_alter()?;
         let moment = self.before_load.take().context("There is no load to undo")?;
         self.go_to(moment)?;
         self.services.notices.say("Back to before the load");
@@ -139,6 +148,7 @@ impl Session {
     }
 
     fn go_to(&mut self, moment: Moment) -> anyhow::Result<()> {
+        self.may_alter()?;
         let before = self.moment();
         self.console.load_state(&moment.state)?;
         self.stop_movie();

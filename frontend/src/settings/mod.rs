@@ -1,6 +1,7 @@
 //! What the user can set. docs/playing.md lists every key.
 
 mod file;
+mod network;
 mod values;
 
 use std::collections::BTreeMap;
@@ -90,6 +91,8 @@ pub struct Settings {
     pub sound: Sound,
     pub play: Play,
     pub library: Library,
+    pub netplay: network::Netplay,
+    pub remote: network::Remote,
     /// By device name.
     pub bindings: BTreeMap<String, Bindings>,
     /// By the short hash of the unpatched ROM.

@@ -94,6 +94,7 @@ fn game(player: &mut Player, ui: &mut Ui) {
     screen(player, ui, "Cheats…", Screen::Cheats);
     picker(player, ui, "Apply a patch…", Purpose::Patch);
     screen(player, ui, "Cartridge…", Screen::Cartridge);
+    screen(player, ui, "Netplay…", Screen::Netplay);
 }
 
 fn state(player: &mut Player, ui: &mut Ui) {

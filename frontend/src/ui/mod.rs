@@ -7,6 +7,7 @@ mod drawing;
 mod fonts;
 mod library;
 mod menu_bar;
+mod network;
 mod overlay;
 mod pause;
 mod prompts;
@@ -123,6 +124,7 @@ impl Menus {
             Some(Screen::Settings) => self.settings.show(player, context),
             Some(Screen::Cheats) => self.cheats.show(player, context),
             Some(Screen::Cartridge) => cartridge::show(player, context),
+            Some(Screen::Netplay) => network::show(player, context),
             Some(Screen::Messages) => prompts::messages(player, context),
             Some(Screen::Chooser { request, names }) => {
                 prompts::chooser(player, context, request, &names, &mut self.filter)

@@ -59,6 +59,9 @@ fn badges(player: &Player, ui: &mut Ui) {
             (tape, session.is_recording_sound(), session.battery.has_failed())
         })
         .unwrap_or_default();
+    if let Some((text, is_trouble)) = super::network::badge(player, ui.ctx()) {
+        pill(ui, text, is_trouble);
+    }
     if unsaved {
         pill(ui, "Not saved: the disk is full or read-only", true);
     }

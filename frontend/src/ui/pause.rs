@@ -11,6 +11,9 @@ pub fn show(player: &mut Player, context: &egui::Context) {
     modal(context, "pause", 280.0, |ui| {
         ui.vertical_centered_justified(|ui| {
             ui.add(egui::Label::new(RichText::new(name).heading()).truncate());
+            if player.match_status().is_some() {
+                note(ui, "The match goes on meanwhile.");
+            }
             ui.add_space(4.0);
             ui.spacing_mut().item_spacing.y = 5.0;
             let mut item =
@@ -29,7 +32,9 @@ pub fn show(player: &mut Player, context: &egui::Context) {
                 player.perform(Action::Reset);
                 player.return_to_game();
             }
-            for (label, screen) in [("Settings", Screen::Settings), ("Library", Screen::Library)] {
+            for (label, screen) in
+                [("Netplay", Screen::Netplay), ("Settings", Screen::Settings), ("Library", Screen::Library)]
+            {
                 if item(label) {
                     player.show(screen);
                 }

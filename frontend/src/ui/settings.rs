@@ -110,6 +110,7 @@ fn play(player: &mut Player, ui: &mut Ui) {
     ui.checkbox(&mut play.resume, "Resume games where I left off");
     ui.checkbox(&mut player.settings.window.pause_in_background, "Pause when another window is in front");
     ui.checkbox(&mut play.allow_opposites, "Allow opposite directions at once");
+    super::network::remote_settings(player, ui);
 }
 
 fn folders(player: &mut Player, ui: &mut Ui) {

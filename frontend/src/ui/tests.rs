@@ -1,5 +1,7 @@
 //! The real player, with its threads and files, driven through its menus.
 
+mod network;
+
 use std::io::Write;
 
 use egui_kittest::Harness;
@@ -127,7 +129,7 @@ fn a_pad_alone_picks_a_game_saves_a_state_and_quits() {
     test.pad(&["Mode", "DPadDown", "South", "South"]);
     test.until(|test| test.home.heard("Saved slot 1"));
     test.pad(&["East"]);
-    test.pad(&["DPadDown"; 7]);
+    test.pad(&["DPadDown"; 8]);
     test.pad(&["South"]);
     assert!(test.player().has_quit && test.file("home/recent.toml").contains("Beta Road.smc"));
 }
