@@ -132,6 +132,7 @@ impl Apu {
         if !cut {
             cpu.halted |= self.test_locks_up();
             (self.state.smp.cpu, self.state.smp.record) = (cpu, Record::default());
+            self.report_boundary(observer);
         }
         match (changed_output, cut) {
             (true, _) => Stepped::ChangedOutput,

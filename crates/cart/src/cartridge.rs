@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, Region, require};
 
 use crate::chips::msu1::{self, Msu1};
+use crate::chips::probe::{self, ChipCopy, Coprocessor, Probe};
 use crate::chips::{Board, ChipState, Goal, Memories, ReadAhead};
 use crate::{Location, Rom, Signals};
 
@@ -46,6 +47,7 @@ pub struct Cartridge {
     save: Range<usize>,
     read_ahead: ReadAhead,
     pack: Option<msu1::Reader>,
+    probe: Option<Box<dyn Probe>>,
 }
 
 impl Cartridge {
@@ -60,7 +62,14 @@ impl Cartridge {
         let save = 0..if keeps_chip_ram { ram.len() } else { header.save_size };
         let pack = rom.msu1().cloned().map(msu1::Reader::new);
         let msu1 = pack.as_ref().map(|_| Msu1::default());
-        Self { rom, state: CartridgeState { ram, chip, msu1 }, save, pack, read_ahead: ReadAhead::default() }
+        Self {
+            rom,
+            state: CartridgeState { ram, chip, msu1 },
+            save,
+            pack,
+            read_ahead: ReadAhead::default(),
+            probe: None,
+        }
     }
 
     /// Its ROM.
@@ -129,7 +138,10 @@ impl Cartridge {
     fn caught_up(&mut self, goal: Goal<'_>) -> Option<(&mut dyn Board, Memories<'_>)> {
         let (board, rom, ram) = (self.state.chip.board_mut()?, self.rom.bytes(), &mut self.state.ram[..]);
         let firmware = self.rom.firmware();
-        board.run_to(Memories { rom, firmware, ram }, &goal);
+        match &mut self.probe {
+            None => _ = board.run_to(Memories { rom, firmware, ram }, &goal),
+            Some(probe) => probe::run_probed(board, Memories { rom, firmware, ram }, goal, &mut **probe),
+        }
         Some((board, Memories { rom, firmware, ram }))
     }
 
@@ -293,6 +305,33 @@ impl Cartridge {
     /// The same, to load a save into. Its address never changes.
     pub fn save_ram_mut(&mut self) -> &mut [u8] {
         &mut self.state.ram[self.save.clone()]
+    }
+
+    /// The RAM that the header declares, and then the chip's own.
+    #[inline]
+    pub fn ram(&self) -> &[u8] {
+        &self.state.ram
+    }
+
+    /// The same, to change.
+    pub fn ram_mut(&mut self) -> &mut [u8] {
+        &mut self.state.ram
+    }
+
+    /// The SA-1 or Super FX, if there is one.
+    pub fn coprocessor(&self) -> Option<Coprocessor<'_>> {
+        Coprocessor::of(&self.state.chip, self.rom.bytes(), &self.state.ram)
+    }
+
+    /// Takes on a copy of this cartridge's coprocessor. The console can run on only if the copy is of this instant.
+    pub fn adopt(&mut self, copy: &ChipCopy) {
+        self.state.chip.clone_from(&copy.chip);
+        self.state.ram.copy_from_slice(&copy.ram);
+    }
+
+    /// Sets or removes the probe, and returns the last. It sees every instruction only while the CPU is observed.
+    pub fn swap_probe(&mut self, probe: Option<Box<dyn Probe>>) -> Option<Box<dyn Probe>> {
+        std::mem::replace(&mut self.probe, probe)
     }
 
     /// All that changes.

@@ -14,6 +14,7 @@ mod titles;
 pub use board::{Location, Mapping, mirror};
 pub use cartridge::{Cartridge, CartridgeState};
 pub use chips::msu1::{Pack, PackFile};
+pub use chips::probe::{ChipCopy, ChipRegisters, Coprocessor, Probe, SuperFxRegisters};
 pub use chips::{BusyFlag, Signals};
 pub use firmware::Firmware;
 pub use header::{Chip, Header};

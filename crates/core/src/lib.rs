@@ -29,6 +29,7 @@
 mod beam;
 mod console;
 mod dma;
+mod inspect;
 mod interrupts;
 mod leniency;
 mod math;
@@ -39,6 +40,7 @@ mod snapshot;
 mod system;
 
 pub use console::{Config, Console, Output};
+pub use inspect::NextStep;
 pub use leniency::Leniency;
 pub use observer::{Accessor, BusAccess, Hazard, Observer};
 pub use ports::{Buttons, Controllers, Device, Pointer, PointerButtons};

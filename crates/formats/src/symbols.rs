@@ -1,5 +1,7 @@
 //! Symbol files: ld65's label and debug files, and those of WLA-DX and asar.
 
+pub mod ld65;
+
 use std::collections::{BTreeMap, HashMap};
 
 /// The labels of a program.
@@ -67,6 +69,11 @@ impl Symbols {
     /// The value of a symbol.
     pub fn address(&self, name: &str) -> Result<Option<u32>, Ambiguous> {
         self.by_name.get(name).map(|value| value.ok_or_else(|| Ambiguous(name.into()))).transpose()
+    }
+
+    /// The labels that name addresses, in their order.
+    pub fn labels(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.by_address.iter().map(|(&address, name)| (address, name.as_str()))
     }
 
     /// `name` or `name+offset` for the nearest label at or before an address, or one of its usual mirrors.

@@ -30,6 +30,14 @@ const SIZES: [[(u8, u8); 2]; 8] = [
     [(16, 32), (32, 32)],
 ];
 
+impl Registers {
+    /// The width and height of small sprites, and of large ones.
+    #[inline(always)]
+    pub fn sprite_sizes(&self) -> [(u8, u8); 2] {
+        SIZES[usize::from(self.sprites >> 5)]
+    }
+}
+
 /// What the fetch needs from one entry of OAM.
 #[derive(Clone, Copy)]
 struct Entry {
@@ -64,7 +72,7 @@ impl Table {
 
     #[inline(never)]
     fn refresh(&mut self, oam: &Oam, registers: &Registers) {
-        let sizes = SIZES[usize::from(registers.sprites >> 5)].map(|(width, height)| {
+        let sizes = registers.sprite_sizes().map(|(width, height)| {
             match registers.sprite_interlace() {
                 // Interlace also cuts the 16 by 32 size down to a square.
                 true => (width, if width == 16 { 8 } else { height / 2 }),

@@ -71,6 +71,27 @@ pub fn disassemble(address: u32, bytes: [u8; 4], m: bool, x: bool) -> String {
     form[..3].to_owned() + &form[3..].chars().map(piece).collect::<String>()
 }
 
+/// The address that the operand of that instruction names, before any index or indirection, given the direct page and
+/// the data bank. `None` for an immediate, the stack or a block move.
+pub fn operand_address(address: u32, bytes: [u8; 4], d: u16, dbr: u8) -> Option<u32> {
+    let (mnemonic, operand) = TABLE[usize::from(bytes[0])].split_at(3);
+    let (word, program_bank) = (u16::from_le_bytes([bytes[1], bytes[2]]), address & 0xFF_0000);
+    let relative =
+        |length, offset| program_bank | u32::from((address as u16).wrapping_add(length).wrapping_add(offset));
+    if mnemonic == "PEA" || operand.contains(['#', 'S']) || operand == " b,b" {
+        return None;
+    }
+    Some(match operand.chars().find(|letter| "bwlrR".contains(*letter))? {
+        'b' => d.wrapping_add(bytes[1].into()).into(),
+        'r' => relative(2, bytes[1] as i8 as u16),
+        'R' => relative(3, word),
+        'l' => u32::from_le_bytes(bytes) >> 8,
+        _ if matches!(operand, " (w)" | " [w]") => word.into(),
+        _ if mnemonic.starts_with('J') => program_bank | u32::from(word),
+        _ => u32::from(dbr) << 16 | u32::from(word),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -91,6 +112,14 @@ mod tests {
             instructions.map(text),
             ["LDA #$1234", "LDX #$34", "LDA [$10],Y", "BNE $8000", "MVN $02,$01", "STA $030201,X"]
         );
+    }
+
+    #[test]
+    fn operands_name_addresses_in_the_bank_that_the_cpu_uses() {
+        // With $1234 as the operand: LDA dp, LDA abs, JSR, JMP (abs), JSL, BRA, BRL, LDA #, LDA sr,S, MVN, PEA and NOP.
+        let named = [0xA5, 0xAD, 0x20, 0x6C, 0x22, 0x80, 0x82, 0xA9, 0xA3, 0x54, 0xF4, 0xEA]
+            .map(|opcode| operand_address(0x02_8000, [opcode, 0x34, 0x12, 0x05], 0x100, 0x7E).unwrap_or(0));
+        assert_eq!(named, [0x134, 0x7E_1234, 0x02_1234, 0x1234, 0x05_1234, 0x02_8036, 0x02_9237, 0, 0, 0, 0, 0]);
     }
 
     #[test]

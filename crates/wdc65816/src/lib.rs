@@ -41,7 +41,7 @@ mod register_ops;
 mod registers;
 
 pub use bus::{Access, Bus, Pins};
-pub use disassembly::{disassemble, instruction_length};
+pub use disassembly::{disassemble, instruction_length, operand_address};
 pub use registers::{Cpu, Interrupt, Run, Status, Step};
 
 use cycles::Exec;

@@ -10,6 +10,7 @@ pub(crate) mod msu1;
 mod necdsp;
 mod obc1;
 mod oscillator;
+pub mod probe;
 mod read_ahead;
 mod sa1;
 mod sdd1;
@@ -44,13 +45,15 @@ pub(crate) struct Goal<'a> {
     pub stop_on_irq: bool,
     /// Stop just before changing any of this RAM. It is `None` unless the chip allows [`Board::read_ahead`].
     pub read_ahead: Option<&'a ReadAhead>,
+    /// A debugger's probe.
+    pub tap: Option<&'a dyn probe::Tap>,
 }
 
 impl Goal<'_> {
     /// All the way to the console's present.
     #[inline(always)]
     pub fn at(time: u64) -> Self {
-        Self { time, console_time: time, stop_on_irq: false, read_ahead: None }
+        Self { time, console_time: time, stop_on_irq: false, read_ahead: None, tap: None }
     }
 }
 

@@ -4,7 +4,7 @@ use supercycle_wdc65816::{Cpu, Run, Step};
 
 use super::System;
 use super::bus::FullBus;
-use crate::Observer;
+use crate::{NextStep, Observer};
 
 /// From the release of reset to the CPU's first cycle. With its 54 clocks, the first instruction starts at 186.
 const RESET_DELAY: u64 = 132;
@@ -24,11 +24,7 @@ impl System {
 
     /// Runs until vblank has begun and the CPU is between instructions, or a DMA between bytes.
     pub fn run_frame<O: Observer>(&mut self, cpu: &mut Cpu, rom: &[u8], observer: &mut O) {
-        (self.frame_done, self.irq_masked, self.refresh_clocks) = (false, cpu.p.i, 0);
-        (self.chip_synced, self.msu1_mixed) = (0, 0);
-        self.speculation.start_frame();
-        self.heed_chip();
-        self.reschedule();
+        self.begin_frame(cpu);
         loop {
             if !O::WATCHES_CPU && cpu.run == Run::Running && self.state.begun.is_none() {
                 if self.needs_every_cycle() {
@@ -44,13 +40,52 @@ impl System {
                 break;
             }
         }
+        self.end_frame(observer);
+    }
+
+    #[inline(always)]
+    pub fn begin_frame(&mut self, cpu: &Cpu) {
+        (self.frame_done, self.irq_masked, self.refresh_clocks) = (false, cpu.p.i, 0);
+        (self.chip_synced, self.msu1_mixed) = (0, 0);
+        self.speculation.start_frame();
+        self.heed_chip();
+        self.reschedule();
+    }
+
+    #[inline(always)]
+    pub fn end_frame(&mut self, observer: &mut impl Observer) {
         self.sync_chips(observer);
         self.finish_sound(observer);
     }
 
+    /// For a debugger: what [`Self::step_in_full`] will do, once any waiting DMA has run.
+    #[inline]
+    pub fn next_step(&mut self, cpu: &Cpu, observer: &mut impl Observer) -> Option<NextStep> {
+        self.chip_polled = false;
+        if self.state.begun.is_some() {
+            return Some(NextStep::Remainder);
+        }
+        if !self.run_waiting_dma(observer) || self.frame_done {
+            return None;
+        }
+        if cpu.run != Run::Running {
+            return Some(NextStep::Halted);
+        }
+        self.finish_chip_sample();
+        Some({ self.state.interrupts }.take_due().map_or(NextStep::Instruction, NextStep::Interrupt))
+    }
+
+    pub fn catch_up_cartridge(&mut self) {
+        self.sync_chip();
+    }
+
+    pub fn set_irq_mask(&mut self, masked: bool) {
+        self.irq_masked = masked;
+    }
+
     /// Runs an instruction, an interrupt entry or a halted cycle. Returns false if the frame ended first.
     #[inline(never)]
-    fn step_in_full<O: Observer>(&mut self, cpu: &mut Cpu, observer: &mut O) -> bool {
+    pub fn step_in_full<O: Observer>(&mut self, cpu: &mut Cpu, observer: &mut O) -> bool {
         if self.state.begun.is_none() {
             if !self.run_waiting_dma(observer) || self.frame_done {
                 return false;

@@ -2,6 +2,7 @@
 
 mod battery;
 mod bench;
+mod dap;
 mod fetch;
 mod info;
 mod oracles;
@@ -52,6 +53,8 @@ pub enum Command {
     Oracles(oracles::Arguments),
     /// Time ROMs, alone or beside a libretro core
     Bench(bench::Arguments),
+    /// Serve the Debug Adapter Protocol on standard input and output, for an editor
+    Dap,
     /// What `suite --core` starts for each case
     #[command(name = crate::case::on_core::CHILD_COMMAND, hide = true)]
     Child {
@@ -73,6 +76,7 @@ impl Command {
             Self::Vectors(arguments) => arguments.run(out),
             Self::Oracles(arguments) => arguments.run(out),
             Self::Bench(arguments) => arguments.run(out),
+            Self::Dap => dap::run(out),
         }
     }
 }

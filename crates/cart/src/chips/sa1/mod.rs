@@ -6,6 +6,7 @@ mod arithmetic;
 mod conversion;
 mod dma;
 mod memory;
+mod probed;
 mod processor;
 mod registers;
 mod stride;

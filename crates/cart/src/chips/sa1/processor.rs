@@ -55,6 +55,10 @@ impl Processor {
         self.work == Work::Instruction && self.finished == 0 && self.cpu.run == Run::Running
     }
 
+    pub fn interrupt(&self) -> Option<Interrupt> {
+        if let Work::Interrupt(interrupt) = self.work { Some(interrupt) } else { None }
+    }
+
     pub fn validate(&self) -> Result<(), InvalidState> {
         require(usize::from(self.finished) < RECORD && self.pace.is_valid(), "SA-1 cycle")
     }
@@ -166,7 +170,11 @@ impl Bus for Attempt<'_, '_> {
                 Target::Registers => this.sa1.read_register(this.memories, time, address as u16),
                 _ => vector.or_else(|| this.sa1.map.read(this.memories, target)),
             };
-            this.drive(value)
+            let value = this.drive(value);
+            if let Some(tap) = this.goal.tap.filter(|_| pins.access == Access::Data) {
+                tap.access(address, value, false);
+            }
+            value
         })
     }
 
@@ -186,6 +194,9 @@ impl Bus for Attempt<'_, '_> {
             }
             if this.sa1.irq_ends(this.goal) {
                 this.deadline = time;
+            }
+            if let Some(tap) = this.goal.tap {
+                tap.access(address, value, true);
             }
             this.drive(Some(value))
         });
@@ -262,7 +273,7 @@ impl Sa1 {
             } else if self.is_asleep() && !self.dma.is_running() {
                 let time = &mut self.processor.pace.time;
                 *time = self.timer.next_match().saturating_sub(1).min(deadline).max(*time);
-            } else {
+            } else if goal.tap.is_none() {
                 self.stride(memories, deadline, goal);
             }
             if self.processor.pace.time >= deadline {
@@ -276,6 +287,9 @@ impl Sa1 {
             deadline = attempt.deadline;
             if !finished {
                 return deadline;
+            }
+            if let Some(tap) = goal.tap {
+                self.report_boundary(memories, tap);
             }
         }
     }

@@ -12,7 +12,7 @@ const CACHE_SIZE: u16 = 512;
 const LINE_SIZE: u16 = 16;
 const LINES: usize = (CACHE_SIZE / LINE_SIZE) as usize;
 const EMPTY: [u16; LINES] = [u16::MAX; LINES];
-const FIRST_RAM_BANK: u8 = 0x60;
+pub const FIRST_RAM_BANK: u8 = 0x60;
 
 /// Banks $00-$3F show 32 KiB twice, and $40-$5F the same 2 MiB in whole banks.
 #[inline(always)]
@@ -49,7 +49,7 @@ pub struct Cache {
     /// The address of what each line holds, over 16.
     tags: [u16; LINES],
     #[serde(with = "serde_bytes")]
-    bytes: [u8; CACHE_SIZE as usize],
+    pub bytes: [u8; CACHE_SIZE as usize],
 }
 
 impl Default for Cache {

@@ -6,12 +6,15 @@
 mod instructions;
 mod memory;
 mod plot;
+mod probed;
 mod processor;
 mod registers;
 mod timing;
 
 use serde::{Deserialize, Serialize};
 use supercycle_plain::{InvalidState, require};
+
+pub use probed::{SuperFxRegisters, locate_own};
 
 use super::{Board, BusyFlag, Goal, Memories, Signals};
 use crate::Location;
@@ -121,8 +124,11 @@ impl Board for SuperFx {
         }
     }
 
-    fn run_to(&mut self, memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
+    fn run_to(&mut self, mut memories: Memories<'_>, goal: &Goal<'_>) -> u64 {
         if !goal.stop_on_irq || self.irq_since.is_none() {
+            if let Some(tap) = goal.tap {
+                self.run_probed(&mut memories, goal.time, tap);
+            }
             self.lead_while_busy(memories, goal.time);
         }
         if self.phase == Phase::Stopping && self.time <= goal.time {

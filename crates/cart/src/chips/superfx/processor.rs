@@ -123,7 +123,7 @@ impl SuperFx {
 
     /// The hot loop. Instructions with no prefix get a copy of their own, in which the choices are already made.
     #[inline(never)]
-    fn run_freely(&mut self, memories: &mut Memories<'_>, end: u64) {
+    pub(super) fn run_freely(&mut self, memories: &mut Memories<'_>, end: u64) {
         let (time, cycle, pc, pipeline) = (self.time, self.control.cycle(), self.r[15], self.pipeline);
         let mut prefix = Some(self.prefix).filter(|&prefix| prefix != Prefix::NONE);
         let mut processor = Processor { chip: self, memories, time, end, cycle, pc, pipeline };
@@ -146,7 +146,7 @@ impl SuperFx {
     }
 
     /// Whether the next instruction must wait for ROM or RAM that the console has kept.
-    fn lacks_a_bus(&self) -> bool {
+    pub(super) fn lacks_a_bus(&self) -> bool {
         let (alt1, alt2) = (self.prefix.has(Prefix::ALT1), self.prefix.has(Prefix::ALT2));
         let (length, uses_ram, uses_rom_buffer) = match self.pipeline {
             0x05..=0x0F => (2, false, false),
