@@ -55,6 +55,8 @@ pub struct Form {
     pub listen: String,
     pub host: String,
     pub code: String,
+    /// The dialog opens at the code.
+    pub is_guests: bool,
 }
 
 #[derive(Default)]
@@ -101,7 +103,7 @@ impl Player {
         form.listen = arguments.listen.map_or(form.listen.clone(), |address| address.to_string());
         form.code = arguments.code.as_ref().map(Code::to_string).unwrap_or_default();
         if let Some(host) = arguments.join {
-            form.host = host;
+            (form.host, form.is_guests) = (host, true);
             match arguments.code {
                 Some(_) => self.join_match(arguments.watch),
                 None => self.netplay.plan = Some(Plan::Ask),
@@ -114,7 +116,8 @@ impl Player {
 
     pub fn netplay_form(&mut self) -> &mut Form {
         let (listen, host) = (&self.settings.netplay.listen, &self.settings.netplay.last_host);
-        let form = || Form { players: 2, listen: listen.clone(), host: host.clone(), code: String::new() };
+        let form =
+            || Form { players: 2, listen: listen.clone(), host: host.clone(), code: String::new(), is_guests: false };
         self.netplay.form.get_or_insert_with(form)
     }
 

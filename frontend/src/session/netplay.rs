@@ -78,6 +78,9 @@ impl Session {
     /// A host plays on alone. A guest is back in its own game.
     pub fn leave_match(&mut self) {
         let Some(netplay) = self.netplay.take() else { return };
+        if self.match_ending.is_none() {
+            self.services.notices.say("You have left the match");
+        }
         if let Some(own) = netplay.own {
             SetAside {
                 console: self.console,

@@ -36,6 +36,7 @@ pub fn show(player: &mut Player, ui: &mut Ui) {
                     })
                 });
             }
+            super::network::read_out(player, ui);
         });
     });
 }

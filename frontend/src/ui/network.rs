@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Context, RichText, Ui};
+use egui::{Context, Key, RichText, Ui};
 use supercycle_netplay::{MOST_PLAYERS, Peer, Phase, Role, Status};
 
 use super::theme;
@@ -17,7 +17,8 @@ pub fn show(player: &mut Player, context: &Context) {
         return player.back();
     }
     dialog(player, context, "Netplay", 500.0, |player, ui| {
-        egui::ScrollArea::vertical().max_height(room(ui, 520.0, 130.0)).show(ui, |ui| {
+        let height = room(ui, 520.0, 110.0);
+        egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
             if let Some(trouble) = &player.netplay.trouble {
                 ui.colored_label(theme::WARNING, trouble);
                 ui.separator();
@@ -53,12 +54,15 @@ fn before_match(player: &mut Player, ui: &mut Ui) {
         }
     });
     row(ui, "Listen at", |ui, _| text_field(ui, &mut form.listen, "Port or address", FIELD_WIDTH));
-    let hosts = row(ui, "", |ui, _| offer_focus(ui.button("Host a match")).clicked());
+    let host = row(ui, "", |ui, _| ui.button("Host a match"));
     ui.separator();
     row(ui, "Host", |ui, _| text_field(ui, &mut form.host, "Name or address", FIELD_WIDTH));
-    row(ui, "Code", |ui, _| text_field(ui, &mut form.code, "The host's code", FIELD_WIDTH));
+    let code = row(ui, "Code", |ui, _| text_field(ui, &mut form.code, "The host's code", FIELD_WIDTH));
     let (joins, watches) = row(ui, "", |ui, _| (ui.button("Join").clicked(), ui.button("Watch").clicked()));
     note(ui, "Open the same game as the host. The host's save is played, and yours stays as it is.");
+    let (hosts, joins) =
+        (host.clicked(), joins || code.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)));
+    offer_focus(if form.is_guests { code } else { host });
     if hosts {
         player.settings.netplay.listen = form.listen.trim().into();
         player.host_match();
@@ -107,20 +111,33 @@ fn ping(peer: &Peer) -> String {
     peer.ping.map_or("no ping yet".into(), |ping| format!("ping {} ms", ping.as_millis()))
 }
 
-/// The line that is shown over the game during a match, and whether it tells of trouble.
+fn summary(status: &Status) -> String {
+    let slowest = status.peers.iter().filter(|peer| peer.role != Role::Spectator).max_by_key(|peer| peer.ping);
+    match (status.role, slowest) {
+        (Some(Role::Spectator), Some(host)) => format!("Watching · {}", ping(host)),
+        (Some(role), Some(peer)) => format!("{role} · {} · rollback {}", ping(peer), status.rollback),
+        _ => "Hosting alone".into(),
+    }
+}
+
+/// At the end of the menu bar, where it covers nothing of the game.
+pub fn read_out(player: &Player, ui: &mut Ui) {
+    if let Some(status) = player.match_status().filter(|status| status.phase == Phase::Playing) {
+        ui.ctx().request_repaint_after(REFRESH);
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            ui.add(egui::Label::new(RichText::new(summary(&status)).small().color(theme::ACCENT)).truncate());
+        });
+    }
+}
+
+/// What is shown over the game during a match, and whether it tells of trouble.
 pub fn badge(player: &Player, context: &Context) -> Option<(String, bool)> {
     let status = player.match_status()?;
     context.request_repaint_after(REFRESH);
-    let slowest = status.peers.iter().filter(|peer| peer.role != Role::Spectator).max_by_key(|peer| peer.ping);
-    let text = match (status.phase, status.role, slowest) {
-        (Phase::Playing, Some(Role::Spectator), Some(host)) => format!("Watching · {}", ping(host)),
-        (Phase::Playing, Some(role), Some(peer)) => {
-            format!("{role} · {} · rollback {} · delay {}", ping(peer), status.rollback, player.match_delay().0)
-        }
-        (Phase::Playing, ..) => "Hosting, with no other player".into(),
-        (other, ..) => phase(other).into(),
-    };
-    Some((text, status.phase == Phase::Waiting))
+    match status.phase {
+        Phase::Playing => (player.fullscreen && player.settings.window.read_out).then(|| (summary(&status), false)),
+        other => Some((phase(other).into(), other == Phase::Waiting)),
+    }
 }
 
 pub fn remote_settings(player: &mut Player, ui: &mut Ui) {
