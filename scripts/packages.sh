@@ -1,8 +1,8 @@
 # Sourced by the other scripts. Names the Debian and Ubuntu packages that they need, and installs those that are missing.
 # shellcheck shell=bash disable=SC2034
 
-# To build the player: a linker, and the sound and gamepad headers.
-BUILD_PACKAGES=(gcc libc6-dev pkg-config libasound2-dev libudev-dev)
+# To build the player: a linker, C++ for the shader compiler, and the sound and gamepad headers.
+BUILD_PACKAGES=(gcc g++ libc6-dev pkg-config libasound2-dev libudev-dev)
 # To run it: the keyboard and window libraries that it loads, and Vulkan with Mesa's drivers.
 PLAY_PACKAGES=(libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 libvulkan1 mesa-vulkan-drivers)
 # To test it: a display, real key events, and what rebuilds the built-in game.

@@ -56,7 +56,7 @@ pub struct Emulator {
 impl Emulator {
     /// Returns the way to hand the thread a sound device as well.
     pub fn start(notices: Notices) -> (Arc<Self>, mpsc::Sender<Line>) {
-        let emulator = Arc::new(Self::default());
+        let emulator = Arc::new(Self { stage: Arc::new(Stage::new(notices.clone())), ..Self::default() });
         let (sender, lines) = mpsc::channel();
         let shared = emulator.clone();
         std::thread::spawn(move || Runner { shared, notices, lines, line: None, pacer: Pacer::default() }.run());
@@ -157,7 +157,7 @@ impl Runner {
         let slowdown = if orders.slow_motion { f64::from(options.slow_motion.0) } else { session.match_slowdown() };
         let frame_rate = session.frame_rate() / slowdown;
         shared.stage.set_frame_rate(orders.running.then_some(frame_rate));
-        shared.stage.show(&session.picture);
+        shared.stage.show(&session.picture, session.scene());
         if !orders.running {
             return self.notices.wake_ui();
         }

@@ -63,11 +63,17 @@ struct Arguments {
     /// Keep settings, states and everything else in this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "portable")]
     home: Option<PathBuf>,
+    /// Try this .slangp shader preset without a window, and say what is wrong with it
+    #[arg(long, value_name = "FILE", exclusive = true)]
+    check_preset: Option<PathBuf>,
     #[command(flatten)]
     network: player::NetworkArguments,
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
+    if let Some(preset) = &arguments.check_preset {
+        return video::check_preset(preset);
+    }
     let folders = match arguments.home {
         Some(home) => Folders::all_in(&std::path::absolute(home)?),
         None => Folders::find(arguments.portable)?,

@@ -36,17 +36,20 @@ impl Stretch {
         while self.snapshots.len() < count.min(self.inputs.len()) {
             match self.snapshots.len() {
                 0 => console.load_state(&self.start).expect("a state that this console saved"),
-                done => self.run(done - 1, console, setup, false),
+                done => {
+                    self.cue(done - 1, console, setup, false);
+                    console.run_frame();
+                }
             }
             self.snapshots.push(console.snapshot());
         }
     }
 
-    fn run(&self, frame: usize, console: &mut Console, setup: &Setup, shown: bool) {
+    /// Makes `console` ready to run a frame.
+    fn cue(&self, frame: usize, console: &mut Console, setup: &Setup, shown: bool) {
         console.restore(&self.snapshots[frame]).expect("a snapshot of this console");
         setup.apply(self.inputs[frame], console);
         console.set_output(Output { picture: shown, sound: shown });
-        console.run_frame();
     }
 }
 
@@ -97,7 +100,7 @@ impl History {
     }
 
     /// Leaves `console` as it was one frame earlier, with that frame's picture and sound. False at the oldest frame.
-    pub fn step_back(&mut self, console: &mut Console, setup: &Setup) -> bool {
+    pub fn step_back(&mut self, console: &mut Console, setup: &Setup, run_frame: impl FnOnce(&mut Console)) -> bool {
         if self.newest.inputs.len() <= 1 && self.older.is_empty() {
             return false;
         }
@@ -113,7 +116,8 @@ impl History {
         let frames = self.newest.inputs.len();
         self.newest.snapshots.truncate(frames);
         self.newest.prepare(frames, console, setup);
-        self.newest.run(frames - 1, console, setup, true);
+        self.newest.cue(frames - 1, console, setup, true);
+        run_frame(console);
         true
     }
 
@@ -190,12 +194,12 @@ mod tests {
                 past.push(fingerprint(&console));
             }
             for _ in 0..back {
-                assert!(history.step_back(&mut console, &setup));
+                assert!(history.step_back(&mut console, &setup, Console::run_frame));
                 past.pop();
                 assert_eq!(Some(&fingerprint(&console)), past.last(), "frame {}", past.len());
             }
         }
-        assert_eq!((history.frames(), history.step_back(&mut console, &setup)), (1, false));
+        assert_eq!((history.frames(), history.step_back(&mut console, &setup, Console::run_frame)), (1, false));
     }
 
     #[test]
@@ -223,8 +227,9 @@ mod tests {
             (recording, running) = (recording + (recorded - start), running + recorded.elapsed());
         }
         let (frames, mib) = (history.frames(), history.bytes() as f64 / 1_048_576.0);
-        let mut steps: Vec<_> =
-            (0..600).map(|_| (Instant::now(), history.step_back(&mut console, &setup)).0.elapsed()).collect();
+        let mut steps: Vec<_> = (0..600)
+            .map(|_| (Instant::now(), history.step_back(&mut console, &setup, Console::run_frame)).0.elapsed())
+            .collect();
         let first = steps[0];
         steps.sort();
         println!(

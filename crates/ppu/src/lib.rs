@@ -43,7 +43,7 @@ use fearless_simd::Level;
 use supercycle_plain::{Fill, Region};
 
 pub use mode7::Mode7;
-pub use observer::{Observer, Source, Span};
+pub use observer::{Dots, LayerLine, Observer, Source, Span, Strip};
 pub use picture::Frame;
 pub use registers::{BackgroundRegisters, Registers};
 pub use state::PpuState;

@@ -23,21 +23,28 @@ pub struct Mode7 {
 }
 
 impl Mode7 {
-    /// The map position of a line's first pixel and the step to the next, as X and Y in 256ths of a pixel.
+    /// The centre, and how far the scroll is from it, as X and Y in pixels.
     #[inline(always)]
-    pub fn walk(&self, line: u16) -> ([i32; 2], [i32; 2]) {
+    pub fn centre_and_offset(&self) -> ([i32; 2], [i32; 2]) {
         let signed = |value: u16| i32::from((value << 3).cast_signed() >> 3);
         // The difference keeps its sign and only 10 more bits.
         let offset = |axis: usize| match signed(self.scroll[axis]) - signed(self.centre[axis]) {
             negative @ ..0 => negative | !0x3FF,
             positive => positive & 0x3FF,
         };
+        ([signed(self.centre[0]), signed(self.centre[1])], [offset(0), offset(1)])
+    }
+
+    /// The map position of a line's first pixel and the step to the next, as X and Y in 256ths of a pixel.
+    #[inline(always)]
+    pub fn walk(&self, line: u16) -> ([i32; 2], [i32; 2]) {
+        let (centre, offset) = self.centre_and_offset();
         let y = i32::from(line as u8 ^ if self.select & 2 == 0 { 0 } else { 255 });
         let axis = |axis: usize| {
             let (across, down) = (i32::from(self.matrix[2 * axis]), i32::from(self.matrix[2 * axis + 1]));
             // Each product loses its low 6 bits.
-            let products = ((across * offset(0)) & !63) + ((down * offset(1)) & !63) + ((down * y) & !63);
-            let start = products + (signed(self.centre[axis]) << 8);
+            let products = ((across * offset[0]) & !63) + ((down * offset[1]) & !63) + ((down * y) & !63);
+            let start = products + (centre[axis] << 8);
             if self.select & 1 == 0 { (start, across) } else { (start + 255 * across, -across) }
         };
         let ((x, step_x), (y, step_y)) = (axis(0), axis(1));

@@ -1,8 +1,12 @@
 //! What tools can see of the picture while it is drawn.
 
+mod layers;
+
 use std::ops::Range;
 
-use crate::layer::SPRITES;
+pub use layers::{Dots, LayerLine, Strip};
+
+use crate::layer::{Layer, SPRITES};
 use crate::mode7::Mode7;
 use crate::screen::{MAIN, SUB, Screen};
 use crate::state::{PpuState, vram_word};
@@ -85,6 +89,9 @@ pub struct Span<'a> {
     pub(crate) state: &'a PpuState,
     pub(crate) screens: &'a [Screen; 2],
     pub(crate) has_sub: bool,
+    pub(crate) layers: &'a [Layer],
+    /// A bit for each of `layers` that was filled in.
+    pub(crate) drawn: u8,
     pub(crate) pixels: Range<usize>,
 }
 

@@ -71,7 +71,9 @@ impl Ppu {
                     apart!(simd, scratch.mix_main_screen(simd, &state.registers, &span));
                 }
                 if let Some(watcher) = watcher {
-                    watcher.watch(&Span { state, screens: &scratch.screens, has_sub, pixels: span.clone() });
+                    let Scratch { screens, layers, .. } = &*scratch;
+                    let (drawn, pixels) = (present[MAIN], span.clone());
+                    watcher.watch(&Span { state, screens, has_sub, layers, drawn, pixels });
                 }
             }
         }

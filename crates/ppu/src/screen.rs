@@ -24,7 +24,7 @@ pub(crate) struct Screen {
 
 /// The pixels inside a layer's window.
 #[inline(always)]
-fn window<S: Simd>(simd: S, registers: &Registers, layer: usize) -> Plane<S> {
+pub(crate) fn window<S: Simd>(simd: S, registers: &Registers, layer: usize) -> Plane<S> {
     let select = registers.window_select[layer / 2] >> (layer % 2 * 4);
     if select & 0b1010 == 0 {
         return filled(simd, false);

@@ -1,6 +1,7 @@
 //! The player's state, and what each command does to it. The window and the menus are only ways to reach this.
 
 mod actions;
+mod graphics;
 mod netplay;
 mod opening;
 mod picker;
@@ -65,6 +66,7 @@ pub struct Player {
     pub emulator: Arc<Emulator>,
     /// The session's game, which can be read here without its lock.
     pub game: Option<Game>,
+    pub graphics: graphics::Graphics,
     pub recent: Recent,
     pub library: Scan,
     pub netplay: netplay::Netplay,
@@ -105,6 +107,7 @@ impl Player {
             services,
             emulator,
             game: None,
+            graphics: Default::default(),
             library: Scan::default(),
             netplay: Default::default(),
             remote: Default::default(),
@@ -152,7 +155,7 @@ impl Player {
         let mut session = self.emulator.session.lock();
         let Some(session) = session.as_mut() else { return false };
         let result = change(session);
-        self.emulator.stage.show(&session.picture);
+        self.emulator.stage.show(&session.picture, session.scene());
         self.services.notices.report(result)
     }
 
@@ -235,6 +238,7 @@ impl Player {
         if let Some(session) = self.emulator.session.lock().as_mut() {
             session.options = self.overrides().play(self.settings.play);
         }
+        self.publish_graphics();
         let mut controls = self.emulator.controls.lock();
         controls.set_bindings(&self.settings.bindings);
         controls.pointing.plug(self.overrides().controllers.devices());

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use supercycle_formats::patch;
+use supercycle_hd::MANIFEST;
 
 use super::{Finished, Player, Purpose, Screen};
 use crate::disk;
@@ -69,6 +70,8 @@ impl Player {
             (&["lua"], Purpose::Script),
         ];
         match kinds.into_iter().find(|(extensions, _)| has_extension(&path, extensions)) {
+            _ if has_extension(&path, &["slangp"]) => self.use_file(Purpose::Preset, path),
+            _ if path.ends_with(MANIFEST) || path.join(MANIFEST).is_file() => self.use_file(Purpose::Pack, path),
             _ if path.is_dir() => self.use_file(Purpose::Folder, path),
             Some(_) if self.game.is_none() => self.services.notices.warn("Open the game first"),
             kind => self.use_file(kind.map_or(Purpose::Game, |(_, purpose)| purpose), path),

@@ -20,6 +20,8 @@ pub enum Purpose {
     Movie,
     Cheats,
     Script,
+    Preset,
+    Pack,
     Folder,
     /// Where to put an in-game save that could not be written.
     Rescue,
@@ -39,6 +41,11 @@ impl Player {
             Purpose::Movie => ("Play a movie", vec!["scmovie", "bk2"], Some(data.join("movies"))),
             Purpose::Cheats => ("Import cheats", vec!["cht"], games),
             Purpose::Script => ("Run a script", vec!["lua"], games),
+            Purpose::Preset => {
+                let beside = self.settings.graphics.preset.as_ref().and_then(|preset| preset.parent());
+                ("Choose a shader preset", vec!["slangp"], beside.map(PathBuf::from))
+            }
+            Purpose::Pack => ("Choose a texture pack's pack.toml", vec!["toml"], Some(data.join("packs"))),
             Purpose::Folder => ("Add a folder of games", Vec::new(), None),
             Purpose::Rescue => ("Save a copy", vec!["srm"], None),
         };
@@ -84,6 +91,8 @@ impl Player {
             Purpose::State | Purpose::Movie => {}
             Purpose::Cheats => _ = self.with_session(|session| session.import_cheats(&path)),
             Purpose::Script => _ = self.with_session(|session| session.run_script(&path, false)),
+            Purpose::Preset => self.choose_preset(Some(path)),
+            Purpose::Pack => self.choose_pack(&path),
             Purpose::Folder => {
                 self.add_folder(path);
                 self.show(Screen::Library);

@@ -2,6 +2,7 @@
 
 mod capture;
 mod cheats;
+mod hd;
 mod leniency;
 mod movies;
 mod netplay;
@@ -50,6 +51,7 @@ pub struct Session {
     /// The frame to show, and the sound of the last one that ran.
     pub picture: Picture,
     pub sound: Vec<[i16; 2]>,
+    pub hd: hd::Hd,
     pub history: History,
     pub battery: Battery,
     /// The reset and power buttons, which are pressed as part of the next frame's input.
@@ -100,6 +102,7 @@ impl Session {
             options,
             picture: Picture::default(),
             sound: Vec::new(),
+            hd: hd::Hd::default(),
             history: History::default(),
             pending: Input::default(),
             tape: None,
@@ -143,7 +146,9 @@ impl Session {
         self.setup.apply(input, &mut self.console);
         let ahead = if shown && !self.is_playing_movie() && self.script.is_none() { options.run_ahead.0 } else { 0 };
         self.console.set_output(Output { picture: shown && ahead == 0 || self.script.is_some(), sound: true });
-        self.run_with_script(Console::run_frame);
+        let mut hd = std::mem::take(&mut self.hd);
+        self.run_with_script(|console| hd.run_frame(console, shown && ahead == 0));
+        self.hd = hd;
         self.has_run = true;
         self.record_sound();
         self.offer_leniency();
@@ -166,7 +171,7 @@ impl Session {
         self.console.snapshot_into(&mut self.run_ahead_from);
         for frame in 1..=frames {
             self.console.set_output(Output { picture: frame == frames, sound: false });
-            self.console.run_frame();
+            self.hd.run_frame(&mut self.console, frame == frames);
         }
         self.picture.copy_from(self.console.frame());
         self.console.restore(&self.run_ahead_from).expect("a snapshot of this console");
@@ -175,7 +180,7 @@ impl Session {
     /// Goes back one frame, if the history reaches that far.
     pub fn step_back(&mut self) {
         self.sound.clear();
-        if self.history.step_back(&mut self.console, &self.setup) {
+        if self.history.step_back(&mut self.console, &self.setup, |console| self.hd.run_frame(console, true)) {
             self.picture.copy_from(self.console.frame());
             self.sound.extend(self.console.samples().iter().rev());
             self.battery.rewound(self.console.save_ram());
@@ -198,6 +203,7 @@ impl Session {
     pub fn put_away(&mut self) -> Option<Vec<u8>> {
         self.leave_match();
         self.stop_sound_recording();
+        self.finish_dump();
         self.checkpoint();
         self.battery.finish()
     }

@@ -1,6 +1,7 @@
 //! What the user can set. docs/playing.md lists every key.
 
 mod file;
+mod graphics;
 mod network;
 mod values;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use supercycle::{Device, Mapping, Region};
 
 pub use file::SettingsFile;
+pub use graphics::{Graphics, Tuned};
 pub(crate) use values::choice;
 pub use values::{Choice, Within};
 
@@ -87,6 +89,7 @@ impl IpsHeader {
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub picture: Picture,
+    pub graphics: Graphics,
     pub window: Window,
     pub sound: Sound,
     pub play: Play,

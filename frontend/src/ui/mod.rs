@@ -5,6 +5,7 @@ mod cheats;
 mod controls;
 mod drawing;
 mod fonts;
+mod graphics;
 mod library;
 mod menu_bar;
 mod network;

@@ -2,13 +2,15 @@
 
 use egui::{Context, Ui};
 
-use super::controls;
 use super::widgets::{choice, dialog, note, offer_focus, room, scrolling, slider, toggle};
+use super::{controls, graphics};
 use crate::player::{Player, Purpose};
 use crate::settings::{self, Choice, Overrides};
 
 settings::choice!(Tab {
     Picture = "picture" "Picture",
+    Shaders = "shaders" "Shaders",
+    Hd = "hd" "HD",
     Sound = "sound" "Sound",
     Play = "play" "Play",
     Controls = "controls" "Controls",
@@ -34,6 +36,8 @@ impl State {
             ui.separator();
             scrolling(ui, self.tab.label(), room(ui, 400.0, 170.0), |ui| match self.tab {
                 Tab::Picture => picture(player, ui),
+                Tab::Shaders => graphics::shaders(player, ui),
+                Tab::Hd => graphics::hd(player, ui),
                 Tab::Sound => sound(&mut player.settings.sound, ui),
                 Tab::Play => play(player, ui),
                 Tab::Controls => self.controls.show(player, ui),

@@ -1,5 +1,6 @@
 //! The thread that draws the stage in the window. It is the only one that the display can hold up.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -9,14 +10,18 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use super::Stage;
-use super::screen::{Screen, begin_pass};
+use super::gpu::{Gpu, begin_pass};
+use super::painter::Painter;
+use super::presets::Runner;
 
 struct Presenter {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    screen: Screen,
+    painter: Painter,
+    /// The last frame's scene could not be drawn, and the user has been told.
+    refused_hd: bool,
     menus: egui_wgpu::Renderer,
     lost: Arc<AtomicBool>,
 }
@@ -38,14 +43,18 @@ pub fn start(
     let surface = instance.create_surface(window.clone())?;
     let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&wanted))?;
-    let limits = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&limits))?;
+    let gpu = Gpu::open(&adapter)?;
+    let Gpu { device, queue } = gpu.clone();
+    let presets = Runner::new(&gpu, stage.clone());
+    let is_the_presets = presets.claims_errors();
     let lost = Arc::new(AtomicBool::new(false));
     let (on_loss, on_error) = (lost.clone(), lost.clone());
     device.set_device_lost_callback(move |_, _| on_loss.store(true, Relaxed));
     device.on_uncaptured_error(Arc::new(move |error| {
-        eprintln!("supercycle: {error}");
-        on_error.store(true, Relaxed);
+        if !is_the_presets(&error) {
+            eprintln!("supercycle: {error}");
+            on_error.store(true, Relaxed);
+        }
     }));
 
     let mut config =
@@ -53,20 +62,24 @@ pub fn start(
     config.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&adapter).formats)?;
     config.present_mode = wgpu::PresentMode::Fifo;
     config.desired_maximum_frame_latency = 1;
-    let (screen, menus) =
-        (Screen::new(&device, config.format), egui_wgpu::Renderer::new(&device, config.format, Default::default()));
-    let presenter = Presenter { surface, config, device, queue, screen, menus, lost };
+    let painter = Painter::new(&gpu, config.format, presets);
+    let menus = egui_wgpu::Renderer::new(&device, config.format, Default::default());
+    let mut presenter = Presenter { surface, config, device, queue, painter, refused_hd: false, menus, lost };
     stage.reopen();
     let thread = std::thread::spawn(move || {
         // Drivers have been known to make wgpu panic, which is one more way to lose the device.
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| presenter.run(&stage)));
+        let _ = catch_unwind(AssertUnwindSafe(move || {
+            if catch_unwind(AssertUnwindSafe(|| presenter.run(&stage))).is_err() || presenter.lost.load(Relaxed) {
+                presenter.painter.presets.device_lost();
+            }
+        }));
         ended();
     });
     Ok(Running { thread, waits_for_display: adapter.get_info().device_type != wgpu::DeviceType::Cpu })
 }
 
 impl Presenter {
-    fn run(mut self, stage: &Stage) {
+    fn run(&mut self, stage: &Stage) {
         let mut outdated = true;
         while let Some([width, height]) = stage.wait_for_work().filter(|_| !self.lost.load(Relaxed)) {
             if std::mem::take(&mut outdated) || (width, height) != (self.config.width, self.config.height) {
@@ -96,9 +109,13 @@ impl Presenter {
             }
         }
         if let Some(picture) = &update.picture {
-            self.screen.upload(&self.queue, picture);
+            let uploaded = self.painter.upload(picture, update.hd.as_deref());
+            if !std::mem::replace(&mut self.refused_hd, uploaded.is_err()) {
+                stage.notices.report(uploaded);
+            }
         }
         let Some(ui) = update.ui else { return };
+        self.painter.prepare(ui.view.as_ref());
         let size = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],
             pixels_per_point: ui.pixels_per_point,
@@ -107,7 +124,7 @@ impl Presenter {
         let uploads = self.menus.update_buffers(&self.device, &self.queue, &mut encoder, &ui.shapes, &size);
         let mut pass = begin_pass(&mut encoder, target);
         if let Some(view) = &ui.view {
-            self.screen.draw(&self.queue, &mut pass, view);
+            self.painter.draw(&mut pass, view);
         }
         self.menus.render(&mut pass, &ui.shapes, &size);
         drop(pass);

@@ -1,4 +1,4 @@
-// Draws the console's RGB565 frame over the whole viewport.
+// Draws a picture over the whole viewport.
 
 struct Layout {
     source_origin: vec2f,
@@ -8,14 +8,17 @@ struct Layout {
     // Lines shown, which is half the rows of an interlaced frame.
     lines: f32,
     shader: f32,
-    unused: vec2f,
+    // The picture is in `colours`, and not RGB565 words in `frame`.
+    has_colours: f32,
+    unused: f32,
 }
 
 const SCANLINES: f32 = 1.0;
 const CRT: f32 = 2.0;
 
-@group(0) @binding(0) var frame: texture_2d<u32>;
-@group(0) @binding(1) var<uniform> view: Layout;
+@group(0) @binding(0) var<uniform> view: Layout;
+@group(0) @binding(1) var frame: texture_2d<u32>;
+@group(0) @binding(2) var colours: texture_2d<f32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -31,6 +34,9 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 fn pixel(at: vec2f) -> vec3f {
     if any(at < vec2f(0.0)) || any(at >= view.frame_size) {
         return vec3f(0.0);
+    }
+    if view.has_colours != 0.0 {
+        return textureLoad(colours, vec2i(at), 0).rgb;
     }
     let word = textureLoad(frame, vec2i(at), 0).r;
     return vec3f(f32(word >> 11u), f32((word >> 5u) & 63u), f32(word & 31u)) / vec3f(31.0, 63.0, 31.0);

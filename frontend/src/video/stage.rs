@@ -2,6 +2,7 @@
 //! so at most one frame is ever queued.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,10 @@ use parking_lot::{Condvar, Mutex};
 use supercycle_formats::Picture;
 
 use super::View;
+use super::presets::Desk;
+use crate::notices::Notices;
 use crate::pacer::{Display, refreshes_per_frame};
+use crate::settings::Tuned;
 
 pub struct UiFrame {
     pub shapes: Vec<egui::ClippedPrimitive>,
@@ -24,6 +28,8 @@ pub struct UiFrame {
 /// The changes since the presenter last looked.
 pub(super) struct Update {
     pub picture: Option<Picture>,
+    /// The picture's layers, if it is to be drawn in high definition.
+    pub hd: Option<Arc<supercycle_hd::Scene>>,
     pub ui: Option<Arc<UiFrame>>,
     /// A change to a texture, or its end.
     pub textures: Vec<(TextureId, Option<ImageDelta>)>,
@@ -32,6 +38,7 @@ pub(super) struct Update {
 #[derive(Default)]
 struct Scene {
     picture: Picture,
+    hd: Option<Arc<supercycle_hd::Scene>>,
     picture_is_new: bool,
     ui: Option<Arc<UiFrame>>,
     ui_is_new: bool,
@@ -58,6 +65,8 @@ impl Scene {
 }
 
 pub struct Stage {
+    pub presets: Mutex<Desk>,
+    pub(super) notices: Notices,
     scene: Mutex<Scene>,
     changed: Condvar,
     epoch: Instant,
@@ -65,11 +74,16 @@ pub struct Stage {
 
 impl Default for Stage {
     fn default() -> Self {
-        Self { scene: Mutex::default(), changed: Condvar::new(), epoch: Instant::now() }
+        Self::new(Notices::default())
     }
 }
 
 impl Stage {
+    pub fn new(notices: Notices) -> Self {
+        let (presets, scene) = Default::default();
+        Self { presets, notices, scene, changed: Condvar::new(), epoch: Instant::now() }
+    }
+
     /// The clock that frames and refreshes are timed on.
     pub fn now(&self) -> f64 {
         self.epoch.elapsed().as_secs_f64()
@@ -83,8 +97,22 @@ impl Stage {
         }
     }
 
-    pub fn show(&self, picture: &Picture) {
-        self.change(|scene| (scene.picture, scene.picture_is_new) = (picture.clone(), true));
+    pub fn show(&self, picture: &Picture, hd: Option<Arc<supercycle_hd::Scene>>) {
+        self.change(|scene| (scene.picture, scene.hd, scene.picture_is_new) = (picture.clone(), hd, true));
+    }
+
+    pub fn ask_for_preset(&self, path: Option<PathBuf>) {
+        self.presets.lock().asked = Some(path);
+        self.redraw();
+    }
+
+    pub fn tune_presets(&self, tuned: &[Tuned]) {
+        let mut desk = self.presets.lock();
+        if *desk.tuned != *tuned {
+            desk.tuned = tuned.into();
+            drop(desk);
+            self.redraw();
+        }
     }
 
     pub fn show_ui(&self, ui: UiFrame, mut textures: egui::TexturesDelta) {
@@ -163,6 +191,7 @@ impl Stage {
         scene.ui_is_new = false;
         Update {
             picture: std::mem::take(&mut scene.picture_is_new).then(|| scene.picture.clone()),
+            hd: scene.hd.clone(),
             ui: scene.ui.clone(),
             textures: std::mem::take(&mut scene.texture_changes),
         }

@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use egui::{Rect, pos2, vec2};
 use supercycle_formats::Picture;
 
-use super::screen::{Screen, begin_pass};
+use super::gpu::{COLOURS, Gpu};
+use super::painter::Painter;
 use super::*;
 use crate::settings::{self, Aspect, Overscan, Shader};
 
@@ -9,11 +12,11 @@ use crate::settings::{self, Aspect, Overscan, Shader};
 const WIDTH: u32 = 640;
 const HEIGHT: u32 = 500;
 
-fn view(settings: settings::Picture) -> View {
+pub(super) fn view(settings: settings::Picture) -> View {
     View { settings, is_pal: false, area: Rect::from_min_size(pos2(0.0, 0.0), vec2(WIDTH as f32, HEIGHT as f32)) }
 }
 
-fn noise(width: usize, height: usize) -> Picture {
+pub(super) fn noise(width: usize, height: usize) -> Picture {
     Picture {
         width,
         height,
@@ -21,47 +24,63 @@ fn noise(width: usize, height: usize) -> Picture {
     }
 }
 
-struct Gpu(wgpu::Device, wgpu::Queue, Screen);
+pub(super) fn open_gpu() -> Gpu {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter =
+        pollster::block_on(instance.request_adapter(&Default::default())).expect("a GPU, or mesa-vulkan-drivers");
+    println!("{}", adapter.get_info().name);
+    Gpu::open(&adapter).unwrap()
+}
 
-impl Gpu {
-    fn new() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter =
-            pollster::block_on(instance.request_adapter(&Default::default())).expect("a GPU, or mesa-vulkan-drivers");
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-        let screen = Screen::new(&device, wgpu::TextureFormat::Rgba8Unorm);
-        Self(device, queue, screen)
+pub(super) fn wait_for(gpu: &Gpu) {
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+}
+
+/// The texture's width must be a multiple of 64.
+pub(super) fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<[u8; 4]> {
+    let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+    let size = u64::from(texture.width() * texture.height() * 4);
+    let buffer =
+        gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    let layout =
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(texture.width() * 4), rows_per_image: None };
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        texture.size(),
+    );
+    gpu.queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+    wait_for(gpu);
+    buffer.get_mapped_range(..).unwrap().as_chunks().0.to_vec()
+}
+
+/// The presenter's painter, with a texture in place of the window.
+pub(super) struct Easel {
+    pub gpu: Gpu,
+    pub painter: Painter,
+}
+
+impl Easel {
+    pub fn new(stage: Arc<Stage>) -> Self {
+        let gpu = open_gpu();
+        let presets = presets::Runner::new(&gpu, stage);
+        let is_the_presets = presets.claims_errors();
+        gpu.device.on_uncaptured_error(Arc::new(move |error| assert!(is_the_presets(&error), "{error}")));
+        Self { painter: Painter::new(&gpu, COLOURS, presets), gpu }
     }
 
-    fn draw(&mut self, picture: &Picture, view: &View) -> Vec<[u8; 4]> {
-        let Self(device, queue, screen) = self;
-        let target = device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: WIDTH, height: HEIGHT, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let size = u64::from(WIDTH * HEIGHT * 4);
-        let buffer =
-            device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        let mut encoder = device.create_command_encoder(&Default::default());
-        screen.upload(queue, picture);
-        screen.draw(queue, &mut begin_pass(&mut encoder, &target), view);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(WIDTH * 4), rows_per_image: None };
-        encoder.copy_texture_to_buffer(
-            target.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            target.size(),
-        );
-        queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        buffer.get_mapped_range(..).unwrap().as_chunks().0.to_vec()
+    pub fn paint(&mut self, view: &View, target: &wgpu::Texture) {
+        self.painter.prepare(Some(view));
+        self.gpu.paint(target, |pass| self.painter.draw(pass, view));
+    }
+
+    pub fn draw(&mut self, picture: &Picture, view: &View) -> Vec<[u8; 4]> {
+        let target = self.gpu.texture([WIDTH, HEIGHT], COLOURS);
+        self.painter.upload(picture, None).unwrap();
+        self.paint(view, &target);
+        read_back(&self.gpu, &target)
     }
 }
 
@@ -77,7 +96,7 @@ fn shares(at: i64, target: std::ops::Range<f32>, source: std::ops::Range<f32>, s
 
 #[test]
 fn the_gpu_scales_as_the_cpu_does() {
-    let mut gpu = Gpu::new();
+    let mut gpu = Easel::new(Arc::default());
     let plain = settings::Picture::default();
     for (picture, settings) in [
         (noise(256, 224), plain),
@@ -115,7 +134,7 @@ fn the_gpu_scales_as_the_cpu_does() {
 
 #[test]
 fn the_scanline_and_crt_shaders_draw_one_dark_gap_for_each_line() {
-    let mut gpu = Gpu::new();
+    let mut gpu = Easel::new(Arc::default());
     let grey = Picture { width: 256, height: 224, pixels: vec![0x8410; 256 * 224] };
     for shader in [Shader::Scanlines, Shader::Crt] {
         let view = view(settings::Picture { shader, ..Default::default() });
@@ -151,7 +170,7 @@ fn hi_res_and_interlace_show_the_same_part_of_the_screen() {
 #[test]
 fn only_the_latest_frame_waits_for_the_display() {
     let stage = Stage::default();
-    (1..=3).for_each(|width| stage.show(&noise(width, 1)));
+    (1..=3).for_each(|width| stage.show(&noise(width, 1), None));
     assert_eq!((stage.take_update().picture, stage.take_update().picture), (Some(noise(3, 1)), None));
 }
 
