@@ -132,6 +132,11 @@ impl Debugger {
         self.frames.back().is_some_and(|frame| !frame.edits.is_empty())
     }
 
+    /// Whether the next call of [`Debugger::run`] begins a new frame, and so asks for input.
+    pub fn wants_input(&self) -> bool {
+        matches!(self.mode, Mode::Moving { is_backward: false, .. }) && !self.frames[self.at].has_input
+    }
+
     /// The breakpoints.
     pub fn breakpoints(&self) -> &[Breakpoint] {
         &self.watches.list

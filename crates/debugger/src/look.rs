@@ -18,6 +18,11 @@ impl Debugger {
         &self.console
     }
 
+    /// That picture, unless the frame before it was not seen.
+    pub fn picture(&self) -> Option<supercycle::Frame<'_>> {
+        (self.at > 0).then(|| self.console.frame())
+    }
+
     /// The processors that this console has.
     pub fn processors(&self) -> Vec<Processor> {
         [Processor::Cpu, Processor::Spc700].into_iter().chain(chip_of(&self.console)).collect()

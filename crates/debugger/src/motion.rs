@@ -74,6 +74,13 @@ pub enum Reason {
     OldestMoment,
 }
 
+impl Reason {
+    /// The id of the breakpoint or watchpoint that was hit.
+    pub fn breakpoint(self) -> Option<u32> {
+        if let Self::Breakpoint(id) | Self::Watchpoint(id, _) = self { Some(id) } else { None }
+    }
+}
+
 /// Where and why the run has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stop {

@@ -9,7 +9,7 @@ use crate::Processor;
 use crate::machine::{Machine, Space};
 
 /// The endings of symbol files that are looked for beside a ROM, the most useful first.
-pub const SYMBOL_EXTENSIONS: [&str; 3] = ["dbg", "sym", "lbl"];
+pub const SYMBOL_EXTENSIONS: [&str; 3] = ["dbg", "sym", "labels"];
 
 /// How many spans may begin within a line's bytes, for it still to be found.
 const MOST_NESTED_SPANS: usize = 4096;
