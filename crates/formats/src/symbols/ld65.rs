@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 /// Records in a file, and pairs of a line and a span.
 pub const MAX_RECORDS: usize = 8_000_000;
+/// Symbols in a file.
+pub const MAX_SYMBOLS: usize = 1_000_000;
 /// Segments in a file.
 pub const MAX_SEGMENTS: usize = 65_536;
 /// Bytes in a name with its scopes. Outer scopes that do not fit are left out.
@@ -22,7 +24,7 @@ pub enum DebugFileError {
     #[error("its line {0} is damaged")]
     Damaged(usize),
     /// It is past a limit.
-    #[error("it has more than {MAX_RECORDS} records or {MAX_SEGMENTS} segments")]
+    #[error("it has more than {MAX_RECORDS} records, {MAX_SYMBOLS} symbols or {MAX_SEGMENTS} segments")]
     TooMany,
 }
 
@@ -241,7 +243,8 @@ impl DebugFile {
             return Err(DebugFileError::Version);
         }
         for (index, (kind, rest)) in rows {
-            if index > MAX_RECORDS || records.file.segments.len() > MAX_SEGMENTS {
+            if index > MAX_RECORDS || records.symbols.len() > MAX_SYMBOLS || records.file.segments.len() > MAX_SEGMENTS
+            {
                 return Err(DebugFileError::TooMany);
             }
             fields.read(rest.trim_start());
