@@ -248,6 +248,12 @@ impl Cartridge {
         self.state.chip.note_dma_register(register, value);
     }
 
+    /// Fills `buffer` with the reads of `address` that an S-DD1 answers with unpacked data. Returns how many there were.
+    pub fn unpack(&mut self, address: u32, buffer: &mut [u8]) -> usize {
+        let (ChipState::Sdd1(chip), rom) = (&mut self.state.chip, self.rom.bytes()) else { return 0 };
+        buffer.iter_mut().map_while(|byte| chip.decompress(rom, address).map(|value| *byte = value)).count()
+    }
+
     /// Tells a real-time clock that `now` is this many seconds after the start of 1970.
     pub fn set_time(&mut self, now: u64, seconds: u64) {
         if let Some(time) = self.state.chip.host_time() {

@@ -1,7 +1,7 @@
 //! The DMA controller's registers and state. `system::transfers` moves the bytes.
 
 use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, require};
+use supercycle_plain::{InvalidState, Register, require};
 
 /// For each mode, what the bytes of a transfer add to the B-bus address, and how many make one HDMA unit.
 const PATTERNS: [([u8; 4], usize); 8] = [
@@ -77,19 +77,14 @@ impl Channel {
     }
 
     pub fn write(&mut self, register: u16, value: u8) {
-        let set_half = |word: &mut u16, first: u16| {
-            let mut bytes = word.to_le_bytes();
-            bytes[usize::from(register - first)] = value;
-            *word = u16::from_le_bytes(bytes);
-        };
         match register {
             0 => self.control = value,
             1 => self.b_address = value,
-            2 | 3 => set_half(&mut self.address, 2),
+            2 | 3 => self.address.set_byte(register - 2, value),
             4 => self.bank = value,
-            5 | 6 => set_half(&mut self.count, 5),
+            5 | 6 => self.count.set_byte(register - 5, value),
             7 => self.indirect_bank = value,
-            8 | 9 => set_half(&mut self.table, 8),
+            8 | 9 => self.table.set_byte(register - 8, value),
             10 => self.lines = value,
             11 | 15 => self.spare = value,
             _ => {}

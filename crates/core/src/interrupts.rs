@@ -1,7 +1,7 @@
 //! The NMI, the H/V timer IRQ, and the CPU's sampling of both. The rules are in ref-docs/cpu-timing.md.
 
 use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, require};
+use supercycle_plain::{InvalidState, Register, require};
 use supercycle_wdc65816::Interrupt;
 
 use crate::beam::Beam;
@@ -148,9 +148,8 @@ impl Interrupts {
     /// $4207 to $420A, as `index` 0 to 3.
     pub fn write_target(&mut self, beam: &Beam, index: u16, value: u8) {
         let target = if index < 2 { &mut self.h_target } else { &mut self.v_target };
-        let mut bytes = target.to_le_bytes();
-        bytes[usize::from(index & 1)] = value;
-        *target = u16::from_le_bytes(bytes) & 0x1FF;
+        target.set_byte(index & 1, value);
+        *target &= 0x1FF;
         self.compare(beam);
     }
 

@@ -221,29 +221,25 @@ fn the_rom_is_switched_in_blocks_of_one_mib() {
     assert_eq!(bytes(&console, 0), [0x78, 0x55, 0x78]);
 }
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.below(choices.len() as u32) as usize]
-}
-
 /// Code for either CPU that shares a few bytes with the other, waits on them, and writes its own `registers`.
 fn random_code(program: &mut Program, rng: &mut Rng, registers: &[(u16, u8)]) {
     let top = program.at;
     for _ in 0..120 {
-        let shared = pick(rng, &[0x3080, 0x3080, 0x3400, 0x6000]) + rng.below(6) as u16;
-        let (register, mask) = pick(rng, registers);
+        let shared = rng.pick(&[0x3080, 0x3080, 0x3400, 0x6000]) + rng.below(6) as u16;
+        let (register, mask) = rng.pick(registers);
         match rng.below(20) {
             0..=2 => program.absolute(0xEE, shared),
             3 => program.bytes(&[0xC2, 0x20]).absolute(0xEE, shared).bytes(&[0xE2, 0x20]),
             4..=6 => program
-                .absolute(0x6D, pick(rng, &[shared, shared, 0x2300, 0x2301, 0x2302, 0x2306, 0x230D, 0x8123]))
+                .absolute(0x6D, rng.pick(&[shared, shared, 0x2300, 0x2301, 0x2302, 0x2306, 0x230D, 0x8123]))
                 .absolute(0x8D, 0x200),
             7..=11 => program.store(register, &[rng.byte() & mask]),
             12 | 13 => program.bytes(&[0xA2, rng.byte(), 0xCA, 0xD0, 0xFD]),
-            14 => program.bytes(&[pick(rng, &[CLI, CLI, 0x78])]),
+            14 => program.bytes(&[rng.pick(&[CLI, CLI, 0x78])]),
             15 if rng.below(6) == 0 => program.load(0x3070).absolute(0xCD, 0x3070).bytes(&[0xF0, 0xFB]),
             16 if rng.below(6) == 0 => program.bytes(&[WAI]),
             17 if register == 0x420D => {
-                program.channel(0, 0, 0x18, pick(rng, &[0x8000, 0x40_0000]), 900).store(0x420B, &[1])
+                program.channel(0, 0, 0x18, rng.pick(&[0x8000, 0x40_0000]), 900).store(0x420B, &[1])
             }
             18 if register == 0x420D => program.absolute(0x2C, 0x4212).bytes(&[0x50, 0xFB]),
             _ => program.nops(rng.below(4) as usize),
@@ -260,7 +256,7 @@ fn generated(seed: u64) -> Program {
         console.org(here).absolute(0x5C, here + 4).bytes(&[0x80]).store(0x4200, &[0x80]);
         let mut registers =
             vec![(0x2200, 0x9F), (0x2200, 0x9F), (0x2201, 0xA0), (0x2224, 1), (0x2231, 0x9F), (0x420D, 1), (0x420D, 0)];
-        registers.push(pick(&mut Rng(seed), &[(0x2200, 0xDF), (0x2200, 0x3F), (0x2221, 0x87), (0x2236, 7)]));
+        registers.push(Rng(seed).pick(&[(0x2200, 0xDF), (0x2200, 0x3F), (0x2221, 0x87), (0x2236, 7)]));
         random_code(console, &mut Rng(seed), &registers);
     };
     let sa1 = |sa1: &mut Program| {

@@ -14,36 +14,13 @@ use libloading::Library;
 
 use supercycle::Frame;
 use supercycle_formats::Picture;
+use supercycle_libretro_abi::{
+    GET_AUDIO_VIDEO_ENABLE, GET_CAN_DUPE, GET_LOG_INTERFACE, GET_SAVE_DIRECTORY, GET_SYSTEM_DIRECTORY, GET_VARIABLE,
+    GameInfo, JOYPAD, RGB565, SET_PIXEL_FORMAT, SET_VARIABLES, SYSTEM_RAM, Variable, XRGB8888,
+};
 
 use crate::case::pictures::pixel;
 use crate::script::Input;
-
-const GET_CAN_DUPE: c_uint = 3;
-const GET_SYSTEM_DIRECTORY: c_uint = 9;
-const SET_PIXEL_FORMAT: c_uint = 10;
-const GET_VARIABLE: c_uint = 15;
-const SET_VARIABLES: c_uint = 16;
-const GET_LOG_INTERFACE: c_uint = 27;
-const GET_SAVE_DIRECTORY: c_uint = 31;
-const GET_AUDIO_VIDEO_ENABLE: c_uint = 47;
-const JOYPAD: c_uint = 1;
-const SYSTEM_RAM: c_uint = 2;
-const XRGB8888: c_uint = 1;
-const RGB565: c_uint = 2;
-
-#[repr(C)]
-struct Variable {
-    key: *const c_char,
-    value: *const c_char,
-}
-
-#[repr(C)]
-struct Game {
-    path: *const c_char,
-    data: *const u8,
-    size: usize,
-    meta: *const c_char,
-}
 
 /// What the core has handed over since the game was loaded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,7 +61,7 @@ unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
     let mut shared = shared();
     // SAFETY: libretro fixes the type behind `data` for each command, and the list of variables ends with a null key.
     unsafe {
-        match command & 0xFFFF {
+        match command {
             _ if data.is_null() => return false,
             SET_PIXEL_FORMAT => shared.pixel_format = *data.cast(),
             GET_CAN_DUPE => *data.cast() = false,
@@ -239,7 +216,7 @@ impl Core {
             let (run, reset) = (plain("retro_run")?, plain("retro_reset")?);
             let unload = [plain("retro_unload_game")?, plain("retro_deinit")?];
             let load =
-                *library.get::<unsafe extern "C" fn(&Game) -> bool>(b"retro_load_game").with_context(not_a_core)?;
+                *library.get::<unsafe extern "C" fn(&GameInfo) -> bool>(b"retro_load_game").with_context(not_a_core)?;
             let plug = *library
                 .get::<unsafe extern "C" fn(c_uint, c_uint)>(b"retro_set_controller_port_device")
                 .with_context(not_a_core)?;
@@ -248,8 +225,12 @@ impl Core {
                 *library.get(b"retro_get_memory_size").with_context(not_a_core)?,
             );
             plain("retro_init")?();
-            let loaded =
-                load(&Game { path: game.0.as_ptr(), data: game.1.as_ptr(), size: rom.len(), meta: std::ptr::null() });
+            let loaded = load(&GameInfo {
+                path: game.0.as_ptr(),
+                data: game.1.as_ptr().cast(),
+                size: rom.len(),
+                meta: std::ptr::null(),
+            });
             if !loaded {
                 unload[1]();
             }

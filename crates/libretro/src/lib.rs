@@ -3,7 +3,6 @@
 //! These are the entry points of libretro.h, which documents each of them and what its pointers must be.
 #![allow(unsafe_code, missing_docs, clippy::missing_safety_doc)]
 
-pub mod abi;
 mod controllers;
 mod game;
 mod host;
@@ -14,6 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::{ptr, slice};
 
 use supercycle::{Device, Region, SAMPLE_RATE};
+pub use supercycle_libretro_abi as abi;
 
 use game::Game;
 use host::Host;

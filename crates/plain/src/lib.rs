@@ -3,9 +3,11 @@
 
 mod fill;
 mod ram;
+mod register;
 
 pub use fill::{Fill, Rng};
 pub use ram::Ram;
+pub use register::Register;
 
 /// A loaded state holds a value that the hardware cannot reach. The text names the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

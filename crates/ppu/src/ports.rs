@@ -1,7 +1,7 @@
 //! $2100-$213F as the CPU sees them. Each access first brings up to date the stages that it can affect.
 
 use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, Region, require};
+use supercycle_plain::{InvalidState, Region, Register, require};
 
 use crate::observer::{Observer, Watcher, watcher};
 use crate::registers::Registers;
@@ -137,9 +137,7 @@ impl Ppu {
             0x0D..=0x14 => self.write_scroll(at, (index - 0x0D) / 2, (index - 0x0D) % 2, value, watcher),
             0x15 => ports.vram_control = value,
             0x16 | 0x17 => {
-                let mut address = ports.vram_address.to_le_bytes();
-                address[index - 0x16] = value;
-                ports.vram_address = u16::from_le_bytes(address);
+                ports.vram_address.set_byte(index - 0x16, value);
                 self.prefetch_vram(at);
             }
             0x18 | 0x19 => self.write_vram(at, register & 1, value, watcher),

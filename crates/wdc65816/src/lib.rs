@@ -42,7 +42,7 @@ mod registers;
 
 pub use bus::{Access, Bus, Pins};
 pub use disassembly::{disassemble, instruction_length, operand_address};
-pub use registers::{Cpu, Interrupt, Run, Status, Step};
+pub use registers::{Cpu, Interrupt, Run, Status, Step, long};
 
 use cycles::Exec;
 

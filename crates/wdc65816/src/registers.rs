@@ -138,7 +138,8 @@ impl Cpu {
     }
 }
 
+/// The 24-bit address of an offset in a bank.
 #[inline(always)]
-pub(crate) fn long(bank: u8, offset: u16) -> u32 {
+pub fn long(bank: u8, offset: u16) -> u32 {
     u32::from(bank) << 16 | u32::from(offset)
 }

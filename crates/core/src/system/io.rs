@@ -1,5 +1,7 @@
 //! The registers at $2000 to $5FFF.
 
+use supercycle_plain::Register;
+
 use super::{System, SystemState, WORK_RAM_SIZE};
 use crate::Observer;
 
@@ -181,9 +183,8 @@ impl System {
                 self.work_ram[offset] = value;
             }
             0x81..=0x83 => {
-                let mut bytes = state.work_ram_address.to_le_bytes();
-                bytes[usize::from(address - 0x81)] = value;
-                state.work_ram_address = u32::from_le_bytes(bytes) % WORK_RAM_SIZE as u32;
+                state.work_ram_address.set_byte(address - 0x81, value);
+                state.work_ram_address %= WORK_RAM_SIZE as u32;
             }
             _ => {}
         }

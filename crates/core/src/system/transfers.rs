@@ -1,5 +1,7 @@
 //! DMA and HDMA on the bus. The rules are in ref-docs/cpu-timing.md.
 
+use supercycle_wdc65816::long;
+
 use super::io::WORK_RAM_PORT;
 use super::memory::{PAGE_SIZE, is_io, work_ram_offset};
 use super::{System, WORK_RAM_SIZE};
@@ -14,10 +16,8 @@ const HDMA_SET_UP_ADDRESS: u32 = 0xFF_FFFF;
 
 /// A shorter run of bytes is not worth moving as a block.
 const MIN_BLOCK: usize = 8;
-
-fn long(bank: u8, offset: u16) -> u32 {
-    u32::from(bank) << 16 | u32::from(offset)
-}
+/// The most bytes in a block that goes through a buffer.
+const BLOCK: usize = 512;
 
 /// A DMA's A-bus address reaches neither the B bus nor the 5A22's own registers.
 fn reachable(address: u32) -> bool {
@@ -174,33 +174,41 @@ impl System {
         let now = self.state.beam.now;
         let clocks =
             if self.chip.watches_bus { self.next_event - now - 1 } else { self.clocks_before(self.quiet_until()) };
-        let most = left.min((clocks / CYCLE) as usize);
+        let room = if to_work_ram { BLOCK.min(WORK_RAM_SIZE - self.state.work_ram_address as usize) } else { left };
+        let most = left.min(room).min((clocks / CYCLE) as usize);
+        if most < MIN_BLOCK {
+            return 0;
+        }
+        let (at, mut buffer, mut unpacked) = (self.state.beam.position(), [0; BLOCK], 0);
+        let may_unpack = self.chip.contests_rom && channel.stride() == 0 && self.cheats.is_empty();
+        // What has been unpacked cannot be put back, so the PPU is asked first.
+        if may_unpack && (to_work_ram || self.ppu.write_block(at, targets, &[], observer)) {
+            unpacked = self.cartridge.unpack(address, &mut buffer[..most.min(BLOCK)]);
+            self.heed_chip();
+        }
         let rom = self.cartridge.rom().bytes();
         let on_cartridge = work_ram_offset(address).is_none() && !is_io(address) && self.cheats.is_empty();
         let cartridge_ram = || self.cartridge.plain_ram(address, PAGE_SIZE - address % PAGE_SIZE);
         let source = Self::plain_memory(&self.pages, rom, &self.work_ram, address);
-        let Some(source) = source.or_else(|| on_cartridge.then(cartridge_ram)?) else { return 0 };
-        if most < MIN_BLOCK {
+        let data = match source.or_else(|| on_cartridge.then(cartridge_ram)?) {
+            _ if unpacked > 0 => &buffer[..unpacked],
+            None => return 0,
+            Some(source) if channel.stride() == 0 => {
+                buffer.fill(source[0]);
+                &buffer[..most.min(BLOCK)]
+            }
+            Some(source) => &source[..most.min(source.len())],
+        };
+        let (count, last) = (data.len(), data[data.len() - 1]);
+        if to_work_ram {
+            // The source is never work RAM, though the borrow of it says that it may be.
+            let (mut copy, start) = ([0; BLOCK], self.state.work_ram_address as usize);
+            copy[..count].copy_from_slice(data);
+            self.work_ram[start..][..count].copy_from_slice(&copy[..count]);
+            self.state.work_ram_address = ((start + count) % WORK_RAM_SIZE) as u32;
+        } else if !self.ppu.write_block(at, targets, data, observer) {
             return 0;
         }
-        let mut buffer = [source[0]; 512];
-        let count = most.min(if channel.stride() == 0 { buffer.len() } else { source.len() });
-        let data = if channel.stride() == 0 { &buffer[..count] } else { &source[..count] };
-        let (count, last) = if to_ppu {
-            if !self.ppu.write_block(self.state.beam.position(), targets, data, observer) {
-                return 0;
-            }
-            (count, data[count - 1])
-        } else {
-            let start = self.state.work_ram_address as usize;
-            let count = count.min(WORK_RAM_SIZE - start).min(buffer.len());
-            if channel.stride() != 0 {
-                buffer[..count].copy_from_slice(&source[..count]);
-            }
-            self.work_ram[start..][..count].copy_from_slice(&buffer[..count]);
-            self.state.work_ram_address = ((start + count) % WORK_RAM_SIZE) as u32;
-            (count, buffer[count - 1])
-        };
         self.state.open_bus = last;
         if self.chip.watches_bus {
             self.cartridge.note_access(now + CYCLE / 2, address);

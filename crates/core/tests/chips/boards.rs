@@ -86,3 +86,16 @@ fn a_sufami_turbo_maps_both_slots_from_parts_or_a_combined_image() {
         assert_eq!((save.len(), save[0], save[2048]), (2048 + 8192, 3, 4));
     }
 }
+
+/// The transfer outlasts the stream, and so ends with plain ROM. With the screen on, it must go byte by byte.
+#[test]
+fn unpacking_into_vram_in_blocks_equals_lock_step() {
+    for display in [0x80, 0x0F] {
+        let mut script = crate::seeded::script(crate::seeded::SDD1, 0x4_0000);
+        supercycle_plain::Rng(1).fill(&mut script.image[0x2_0000..]);
+        script.write(0x2100, &[display]).write(0x2115, &[0x80, 0, 0]).write(0x4800, &[1, 1]);
+        script.write(0x4300, &[0x09, 0x18, 0, 0, 0xC2, 0, 0x30]).write(0x4310, &[0x09, 0x18, 0, 0, 0xC2, 0, 0x90]);
+        let rom = script.write(0x420B, &[3]).end().rom();
+        crate::common::assert_lockstep_agrees(&rom, supercycle::Config::default(), 3, "S-DD1");
+    }
+}

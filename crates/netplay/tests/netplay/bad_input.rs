@@ -9,22 +9,18 @@ use supercycle_plain::Rng;
 use crate::common::{Machine, holding, setup};
 use crate::{assert_agreement, gather, join};
 
-fn pick<T: Copy>(rng: &mut Rng, values: &[T]) -> T {
-    values[rng.next_u64() as usize % values.len()]
-}
-
 fn any_exchange(rng: &mut Rng, near: i32) -> Exchange {
     let frame = |rng: &mut Rng| {
         let close = near + (rng.next_u64() % 40) as i32 - 30;
-        pick(rng, &[close, close, close, close, close, 0, 5, -1, i32::MIN, i32::MAX, near + 200])
+        rng.pick(&[close, close, close, close, close, 0, 5, -1, i32::MIN, i32::MAX, near + 200])
     };
     let time = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
     match rng.next_u64() % 8 {
         0 => Exchange::Received(frame(rng)),
-        1 => Exchange::Pace { behind: pick(rng, &[i16::MIN, 0, i16::MAX]), sent: rng.next_u64() },
-        2 => Exchange::Echo(pick(rng, &[0, u64::MAX, time, time - 9000, time + 9000])),
+        1 => Exchange::Pace { behind: rng.pick(&[i16::MIN, 0, i16::MAX]), sent: rng.next_u64() },
+        2 => Exchange::Echo(rng.pick(&[0, u64::MAX, time, time - 9000, time + 9000])),
         _ => {
-            let changes = (0..pick(rng, &[0, 1, 2, 9, 25, 40, 128, 300])).map(|_| rng.next_u64() as u16 & !3).collect();
+            let changes = (0..rng.pick(&[0, 1, 2, 9, 25, 40, 128, 300])).map(|_| rng.next_u64() as u16 & !3).collect();
             Exchange::Inputs { start: frame(rng), received: frame(rng), changes }
         }
     }
@@ -116,8 +112,8 @@ fn a_spectators_nonsense_leaves_the_players_alone() {
         for packet in [
             Packet::Segment { index, last: true, bytes },
             Packet::Play { round: 1 + index % 2, seat: index as u8 % 4, exchange },
-            Packet::Received { next: pick(&mut rng, &[0, 3, 70, u32::MAX]), later: rng.next_u64() },
-            Packet::Pong(pick(&mut rng, &[0, u64::MAX])),
+            Packet::Received { next: rng.pick(&[0, 3, 70, u32::MAX]), later: rng.next_u64() },
+            Packet::Pong(rng.pick(&[0, u64::MAX])),
         ] {
             let mut bytes = packet.encode();
             machines[0].game.accept(1, &bytes);

@@ -1,9 +1,9 @@
 //! The multiplier, divider and accumulator, and the reader of variable-length codes.
 
 use serde::{Deserialize, Serialize};
+use supercycle_plain::Register;
 
 use super::memory::{Map, Side};
-use super::registers::set_byte;
 use crate::chips::Memories;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ impl Arithmetic {
             self.result = if value & ACCUMULATE != 0 { 0 } else { self.result };
             return;
         }
-        set_byte(&mut self.operands, index - 1, value);
+        self.operands.set_byte(index - 1, value);
         if index < 4 {
             return;
         }
@@ -79,7 +79,7 @@ impl BitReader {
                 self.skip();
             }
         } else {
-            set_byte(&mut self.address, index - 1, value);
+            self.address.set_byte(index - 1, value);
             self.bit = if index == 3 { 0 } else { self.bit };
         }
     }

@@ -1,11 +1,11 @@
 //! The SA-1's DMA between its memories, which runs beside the processor and takes its slots first.
 
 use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, require};
+use supercycle_plain::{InvalidState, Register, require};
 
 use super::Sa1;
 use super::memory::Target;
-use super::registers::{CONVERSION_IRQ, DMA_IRQ, set_byte};
+use super::registers::{CONVERSION_IRQ, DMA_IRQ};
 use super::timeline::{BW_RAM, IRAM, ROM};
 use crate::chips::Memories;
 
@@ -60,9 +60,9 @@ impl Sa1 {
                 }
             }
             0x2231 => self.conversion.configure(value),
-            0x2232..=0x2234 => set_byte(&mut dma.source, register - 0x2232, value),
-            0x2235..=0x2237 => set_byte(&mut dma.target, register - 0x2235, value),
-            _ => set_byte(&mut dma.count, register - 0x2238, value),
+            0x2232..=0x2234 => dma.source.set_byte(register - 0x2232, value),
+            0x2235..=0x2237 => dma.target.set_byte(register - 0x2235, value),
+            _ => dma.count.set_byte(register - 0x2238, value),
         }
         let trigger = if dma.control & TO_BW_RAM != 0 { 0x2237 } else { 0x2236 };
         if dma.control & (ENABLED | CONVERTS) == ENABLED && register == trigger {

@@ -22,13 +22,6 @@ const MESSAGE_IRQ: u8 = 0x80;
 /// The console's other source, as a bit of $2201, $2202 and $2300.
 pub const CONVERSION_IRQ: u8 = 0x20;
 
-/// Replaces byte `index` of a register of several.
-pub fn set_byte(register: &mut u32, index: u16, value: u8) {
-    let mut bytes = register.to_le_bytes();
-    bytes[usize::from(index)] = value;
-    *register = u32::from_le_bytes(bytes);
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
     /// $2200.

@@ -1,10 +1,10 @@
 //! The SA-1's timer: H and V counters of its own, worked out from the time when they are wanted.
 
 use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, Region, require};
+use supercycle_plain::{InvalidState, Region, Register, require};
 
 use super::Sa1;
-use super::registers::{TIMER_IRQ, set_byte};
+use super::registers::TIMER_IRQ;
 
 /// Bits of $2210.
 const MATCH_H: u8 = 1;
@@ -63,7 +63,7 @@ impl Timer {
         match index {
             0 => self.control = value,
             1 => self.origin = time,
-            _ => set_byte(&mut self.targets, index - 2, value),
+            _ => self.targets.set_byte(index - 2, value),
         }
         self.arm(time, region);
     }

@@ -37,7 +37,7 @@ impl Sdd1 {
         }
     }
 
-    fn decompress(&mut self, rom: &[u8], address: u32) -> Option<u8> {
+    pub fn decompress(&mut self, rom: &[u8], address: u32) -> Option<u8> {
         let (active, banks) = (if address < 0xC0_0000 { 0 } else { self.enabled & self.armed }, self.banks);
         let source = |[low, high, bank, ..]: [u8; 5]| u32::from_le_bytes([low, high, bank, 0]);
         let channel =

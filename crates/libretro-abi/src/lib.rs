@@ -1,9 +1,11 @@
-//! The parts of the libretro ABI that the core uses.
+//! The parts of the libretro ABI that the core and the runner's host use. libretro.h documents each.
+#![allow(missing_docs)]
 
 use std::ffi::{c_char, c_uint, c_void};
 
 pub const API_VERSION: c_uint = 1;
 
+pub const GET_CAN_DUPE: c_uint = 3;
 pub const SET_MESSAGE: c_uint = 6;
 pub const GET_SYSTEM_DIRECTORY: c_uint = 9;
 pub const SET_PIXEL_FORMAT: c_uint = 10;
@@ -12,9 +14,11 @@ pub const GET_VARIABLE: c_uint = 15;
 pub const SET_VARIABLES: c_uint = 16;
 pub const GET_VARIABLE_UPDATE: c_uint = 17;
 pub const GET_LOG_INTERFACE: c_uint = 27;
+pub const GET_SAVE_DIRECTORY: c_uint = 31;
 pub const SET_CONTROLLER_INFO: c_uint = 35;
 pub const GET_AUDIO_VIDEO_ENABLE: c_uint = 47 | 0x1_0000;
 
+pub const XRGB8888: c_uint = 1;
 pub const RGB565: c_uint = 2;
 pub const JOYPAD: c_uint = 1;
 pub const MOUSE: c_uint = 2;
