@@ -119,8 +119,12 @@ impl Manifest {
 }
 
 fn read(path: &Path, suite: &str, roms: &Path) -> Result<Vec<Entry>> {
-    let mut manifest: Manifest = toml::from_str(&files::text(path, SIZE_LIMIT)?)?;
-    let folder = path.parent().unwrap_or(path);
+    parse(&files::text(path, SIZE_LIMIT)?, suite, path.parent().unwrap_or(path), roms)
+}
+
+/// The cases in the text of a manifest called `suite` that lies in `folder`.
+pub fn parse(text: &str, suite: &str, folder: &Path, roms: &Path) -> Result<Vec<Entry>> {
+    let mut manifest: Manifest = toml::from_str(text)?;
     let tables = std::mem::take(&mut manifest.case).into_iter().zip(1..);
     tables
         .map(|(table, number)| manifest.entry(table, suite, folder, roms).with_context(|| format!("in case {number}")))

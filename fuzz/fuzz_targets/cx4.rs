@@ -1,0 +1,4 @@
+//! The `cx4` target.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| supercycle_fuzz::run("cx4", bytes));

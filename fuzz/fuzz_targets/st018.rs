@@ -1,0 +1,4 @@
+//! The `st018` target.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| supercycle_fuzz::run("st018", bytes));

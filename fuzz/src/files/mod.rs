@@ -1,0 +1,6 @@
+//! Targets that read a file or a message.
+
+pub mod rom;
+pub mod state;
+pub mod stored;
+pub mod text;

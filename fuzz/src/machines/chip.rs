@@ -1,0 +1,62 @@
+//! A cartridge chip alone: any program, and any accesses at any times. Catching up more often must change nothing.
+
+use supercycle::Region;
+use supercycle::cart::{Cartridge, Location};
+
+use crate::boards::Board;
+use crate::input::{Input, counted, noise};
+
+const ACCESSES: usize = 400;
+
+fn access(cartridge: &mut Cartridge, now: u64, action: u8, address: u32, value: u8) -> Option<u8> {
+    let (writes, signals) = (action & 3 != 0, cartridge.signals());
+    if signals.watches_bus {
+        cartridge.note_access(now, address);
+    }
+    match (address & 0x40_FFFF, cartridge.locate(address), writes) {
+        _ if action == 0xFF => cartridge.reset(now),
+        _ if action == 0xFE => cartridge.set_time(now, u64::from(address) << (value & 31)),
+        (0x4300..0x4380, _, true) => cartridge.note_dma_register(address as u16, value),
+        (0x2000..0x2008, _, true) => cartridge.write_msu1(address as u8, value),
+        (0x2000..0x2008, _, false) => {
+            cartridge.mix_msu1(&mut [[i16::MAX, i16::MIN]; 32], false);
+            return cartridge.read_msu1(address as u8);
+        }
+        (_, Location::Chip, true) => cartridge.write_chip(now, address, value),
+        (_, Location::Ram(_), true) => cartridge.poke(address, value),
+        (_, Location::Chip, false) => return cartridge.read_chip(now, address),
+        (_, Location::Rom(_), false) if signals.contests_rom => return cartridge.read_chip(now, address),
+        (_, location, _) => return cartridge.byte_at(location),
+    }
+    None
+}
+
+pub fn run(board: Board, bytes: &[u8]) -> bool {
+    let mut input = Input(bytes);
+    let program = input.counted();
+    let rom = board.rom(program, program);
+    let [mut lazy, mut eager] = [(); 2].map(|()| Cartridge::new(rom.clone(), Region::Ntsc));
+    let mut now = 0;
+    for _ in 0..ACCESSES.min(input.0.len() / 7) {
+        let ([action, wait, value], address) = (input.array(), board.address(&mut input));
+        // No chip that watches the bus is left alone for longer than a line.
+        let wait = 6 + u64::from(wait) * if action & 12 == 0 { 4 } else { 0 };
+        eager.run_to(now + 4 + wait / 4 * 2);
+        now += 4 + wait;
+        if lazy.signals().watches_bus {
+            lazy.run_to(now);
+        }
+        eager.run_to(now);
+        assert_eq!(access(&mut lazy, now, action, address, value), access(&mut eager, now, action, address, value));
+    }
+    for cartridge in [&mut lazy, &mut eager] {
+        cartridge.run_to(now + 8);
+    }
+    assert_eq!(lazy.state(), eager.state());
+    lazy.validate(lazy.state(), now + 8).expect("a state that the chip has reached");
+    now > 0
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    (0..32).map(|seed| [counted(&noise(seed, 64 << (seed % 5))), noise(!seed, 7 * ACCESSES / 2)].concat()).collect()
+}
