@@ -11,5 +11,6 @@ fn main() -> std::io::Result<()> {
             std::fs::write(folder.join(format!("seed-{number}")), seed)?;
         }
     }
-    Ok(())
+    std::fs::create_dir_all(corpus.join("settings"))?;
+    std::fs::write(corpus.join("settings/seed-0"), include_bytes!("../../frontend/tests/samples/v1-settings.toml"))
 }

@@ -6,7 +6,7 @@ use supercycle::{Firmware, Mapping, Pack, PackFile, Rom};
 
 use crate::input::{Input, tiled};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Board {
     /// The header's map, chipset, chip subtype and RAM size.
     kind: [u8; 4],

@@ -5,6 +5,7 @@ mod boards;
 mod files;
 mod input;
 mod machines;
+mod messages;
 #[path = "../../crates/core/tests/common/mod.rs"]
 mod programs;
 
@@ -12,8 +13,9 @@ use std::sync::LazyLock;
 
 use supercycle::{Config, Console, Rom};
 
-use files::{rom, state, stored, text};
+use files::{graphics, rom, state, stored, text};
 use machines::{apu, chip, console, ppu, wdc65816};
+use messages::{dap, netplay};
 
 const GAME: &[u8] = include_bytes!("../../tests/cartridges/game.sfc");
 
@@ -59,9 +61,14 @@ pub const TARGETS: &[Target] = &[
     target("state_file", stored::state_file, stored::state_file_seeds),
     target("movie", stored::movie, stored::movie_seeds),
     target("cheat", text::cheat, text::cheat_seeds),
-    target("symbols", text::symbols, text::symbols_seeds),
+    target("symbols", dap::symbols, dap::symbol_seeds),
     target("manifest", text::manifest, text::manifest_seeds),
     target("remote", text::remote, text::remote_seeds),
+    target("dap", dap::requests, dap::request_seeds),
+    target("netplay", netplay::run, netplay::seeds),
+    target("hd_pack", graphics::pack, graphics::pack_seeds),
+    target("shader_preset", graphics::preset, graphics::preset_seeds),
+    target("shader_source", graphics::shader, graphics::shader_seeds),
     target("wdc65816", wdc65816::run, wdc65816::seeds),
     target("apu", apu::run, apu::seeds),
     target("ppu", ppu::run, ppu::seeds),

@@ -1,5 +1,6 @@
 //! Targets that read a file or a message.
 
+pub mod graphics;
 pub mod rom;
 pub mod state;
 pub mod stored;

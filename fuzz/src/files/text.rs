@@ -1,10 +1,9 @@
-//! Text that users write or are given: cheats, symbols, manifests and remote commands.
+//! Text that users write or are given: cheats, manifests and remote commands.
 
 use std::cell::RefCell;
 use std::path::Path;
 
 use supercycle::{Config, Console, Output};
-use supercycle_formats::symbols::Symbols;
 use supercycle_formats::{cheat, remote};
 use supercycle_harness::case::on_console::Trial;
 use supercycle_harness::suite::manifest;
@@ -42,20 +41,6 @@ pub fn cheat_seeds() -> Vec<Vec<u8>> {
         include_str!("../../../crates/formats/tests/samples/v1.cht"),
         "C222-D4DD+7E0DBE63, 7E0DBE 63;$7E0DBE=$63 00D0D8=CE?AD 700000/01",
         "cheats = 1\ncheat0_handler = 1\ncheat0_address = 16\ncheat0_value = 3\ncheat0_cheat_type = 1\ncheat0_memory_search_size = 4\ncheat0_big_endian = true",
-    ])
-}
-
-pub fn symbols(bytes: &[u8]) -> bool {
-    let Ok(symbols) = Symbols::parse(bytes) else { return false };
-    _ = (symbols.address("reset"), [0, 0x10, 0x8003, 0x7E_0010, 0xFF_FFFF].map(|address| symbols.name(address)));
-    true
-}
-
-pub fn symbols_seeds() -> Vec<Vec<u8>> {
-    seeds_of(&[
-        "al 808000 .reset\nal C:0010 .score\nal 808002 .@loop\n",
-        "version\tmajor=2,minor=0\nsym\tid=0,name=\"reset\",addrsize=far,val=0x808000,seg=0,type=lab\n",
-        "\u{FEFF}; wla\r\n[labels]\r\n80:8000 reset\r\n[definitions]\r\n00000010 score ; two bytes\r\n",
     ])
 }
 

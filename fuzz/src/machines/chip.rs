@@ -1,6 +1,8 @@
 //! A cartridge chip alone: any program, and any accesses at any times. Catching up more often must change nothing.
 
-use supercycle::Region;
+use std::cell::RefCell;
+
+use supercycle::{Region, Rom};
 use supercycle::cart::{Cartridge, Location};
 
 use crate::boards::Board;
@@ -8,14 +10,21 @@ use crate::input::{Input, counted, noise};
 
 const ACCESSES: usize = 400;
 
+thread_local! {
+    static LAST: RefCell<Option<(Board, Vec<u8>, Rom)>> = RefCell::default();
+}
+
 fn access(cartridge: &mut Cartridge, now: u64, action: u8, address: u32, value: u8) -> Option<u8> {
     let (writes, signals) = (action & 3 != 0, cartridge.signals());
     if signals.watches_bus {
         cartridge.note_access(now, address);
     }
     match (address & 0x40_FFFF, cartridge.locate(address), writes) {
-        _ if action == 0xFF => cartridge.reset(now),
-        _ if action == 0xFE => cartridge.set_time(now, u64::from(address) << (value & 31)),
+        // These two come between frames, when every chip is up to date.
+        _ if action >= 0xFE => {
+            cartridge.run_to(now);
+            if action == 0xFF { cartridge.reset(now) } else { cartridge.set_time(now, u64::from(address) << (value & 31)) }
+        }
         (0x4300..0x4380, _, true) => cartridge.note_dma_register(address as u16, value),
         (0x2000..0x2008, _, true) => cartridge.write_msu1(address as u8, value),
         (0x2000..0x2008, _, false) => {
@@ -34,7 +43,11 @@ fn access(cartridge: &mut Cartridge, now: u64, action: u8, address: u32, value: 
 pub fn run(board: Board, bytes: &[u8]) -> bool {
     let mut input = Input(bytes);
     let program = input.counted();
-    let rom = board.rom(program, program);
+    // Most mutations leave the program as it was, and some ROMs take long to build.
+    let rom = LAST.with_borrow_mut(|last| {
+        last.take_if(|(other_board, other_program, _)| *other_board != board || other_program != program);
+        last.get_or_insert_with(|| (board, program.into(), board.rom(program, program))).2.clone()
+    });
     let [mut lazy, mut eager] = [(); 2].map(|()| Cartridge::new(rom.clone(), Region::Ntsc));
     let mut now = 0;
     for _ in 0..ACCESSES.min(input.0.len() / 7) {
