@@ -27,7 +27,8 @@ fn two_files(bytes: &[u8]) -> [&[u8]; 2] {
 pub fn pack(bytes: &[u8]) -> bool {
     let [manifest, image] = two_files(bytes);
     let read = &mut |name: &str| {
-        let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let stays_inside =
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         assert!(stays_inside && !name.contains(':'), "{name:?} may lie outside the pack");
         Ok(image.to_vec())
     };
@@ -52,7 +53,7 @@ fn load(presets: [&[u8]; 2], shaders: [&[u8]; 2]) -> bool {
         };
         limits::read_at_most(file, limit)
     };
-    Preset::load("a.slangp".as_ref(), read).is_ok_and(|preset| preset.check([256, 224], [1920, 1080]).is_ok())
+    Preset::load("a.slangp".as_ref(), read).is_ok_and(|preset| preset.sizes.check([256, 224], [1920, 1080]).is_ok())
 }
 
 pub fn preset(bytes: &[u8]) -> bool {

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use supercycle::{Region, Rom};
 use supercycle::cart::{Cartridge, Location};
+use supercycle::{Region, Rom};
 
 use crate::boards::Board;
 use crate::input::{Input, counted, noise};
@@ -23,7 +23,11 @@ fn access(cartridge: &mut Cartridge, now: u64, action: u8, address: u32, value: 
         // These two come between frames, when every chip is up to date.
         _ if action >= 0xFE => {
             cartridge.run_to(now);
-            if action == 0xFF { cartridge.reset(now) } else { cartridge.set_time(now, u64::from(address) << (value & 31)) }
+            if action == 0xFF {
+                cartridge.reset(now)
+            } else {
+                cartridge.set_time(now, u64::from(address) << (value & 31))
+            }
         }
         (0x4300..0x4380, _, true) => cartridge.note_dma_register(address as u16, value),
         (0x2000..0x2008, _, true) => cartridge.write_msu1(address as u8, value),

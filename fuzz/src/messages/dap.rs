@@ -57,16 +57,22 @@ pub fn requests(bytes: &[u8]) -> bool {
         if server.is_running() {
             server.work();
         }
-        succeeded |= server.take_messages().iter().any(|message| message["command"] == "launch" && message["success"] == true);
+        succeeded |=
+            server.take_messages().iter().any(|message| message["command"] == "launch" && message["success"] == true);
     }
     succeeded
 }
 
 pub fn request_seeds() -> Vec<Vec<u8>> {
-    let line = |command: &str, arguments: Value| json!({ "seq": 1, "type": "request", "command": command, "arguments": arguments }).to_string();
+    let line = |command: &str, arguments: Value| {
+        json!({ "seq": 1, "type": "request", "command": command, "arguments": arguments }).to_string()
+    };
     let (thread, place) = (json!({ "threadId": 1 }), "0x7E0010");
     let requests = [
-        ("setBreakpoints", json!({ "source": { "path": "a.s" }, "breakpoints": [{ "line": 3, "condition": "[score] > 1" }] })),
+        (
+            "setBreakpoints",
+            json!({ "source": { "path": "a.s" }, "breakpoints": [{ "line": 3, "condition": "[score] > 1" }] }),
+        ),
         ("setFunctionBreakpoints", json!({ "breakpoints": [{ "name": "reset" }] })),
         ("setInstructionBreakpoints", json!({ "breakpoints": [{ "instructionReference": "0x8009", "offset": 2 }] })),
         ("dataBreakpointInfo", json!({ "name": "score", "bytes": 2 })),
@@ -78,13 +84,21 @@ pub fn request_seeds() -> Vec<Vec<u8>> {
         ("evaluate", json!({ "expression": "({score} * 3 / a) << 2 == -1 || !x", "context": "repl" })),
         ("readMemory", json!({ "memoryReference": place, "offset": -3, "count": 9 })),
         ("writeMemory", json!({ "memoryReference": place, "offset": 3, "data": "AAEC" })),
-        ("disassemble", json!({ "memoryReference": "0x8003", "offset": 1, "instructionOffset": -2, "instructionCount": 9 })),
+        (
+            "disassemble",
+            json!({ "memoryReference": "0x8003", "offset": 1, "instructionOffset": -2, "instructionCount": 9 }),
+        ),
     ];
     let motions = ["continue", "reverseContinue", "next", "stepIn", "stepOut", "stepBack", "pause", "threads"];
     let all = requests.into_iter().chain(motions.map(|command| (command, thread.clone())));
     let session = |(number, (command, arguments)): (usize, (&str, Value))| {
         let launch = line("launch", json!({ "program": "a".repeat(1 + number % 3), "stopOnEntry": true }));
-        let start = [line("initialize", json!({})), launch, line("configurationDone", json!({})), line("stepIn", thread.clone())];
+        let start = [
+            line("initialize", json!({})),
+            launch,
+            line("configurationDone", json!({})),
+            line("stepIn", thread.clone()),
+        ];
         format!("{}\n{}", start.join("\n"), line(command, arguments)).into_bytes()
     };
     let hello = line("initialize", json!({}));
@@ -94,9 +108,13 @@ pub fn request_seeds() -> Vec<Vec<u8>> {
 /// The first line is an expression, and the rest a symbol file.
 pub fn symbols(bytes: &[u8]) -> bool {
     let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
-    let (expression, file) = (String::from_utf8_lossy(parts.next().unwrap_or_default()), parts.next().unwrap_or_default());
+    let (expression, file) =
+        (String::from_utf8_lossy(parts.next().unwrap_or_default()), parts.next().unwrap_or_default());
     if let Ok(symbols) = Symbols::parse(file) {
-        _ = (symbols.address(&expression), [0, 0x10, 0x8003, 0x7E_0010, 0xFF_FFFF].map(|address| symbols.name(address)));
+        _ = (
+            symbols.address(&expression),
+            [0, 0x10, 0x8003, 0x7E_0010, 0xFF_FFFF].map(|address| symbols.name(address)),
+        );
     }
     Program::parse(file).is_ok_and(|program| Expression::parse(&expression, Processor::Cpu, &program).is_ok())
 }

@@ -93,5 +93,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let framed = |kind: u8, bytes: Vec<u8>| [vec![kind], counted(&bytes), vec![STEP]].concat();
     let packets: Vec<u8> = packets.flat_map(|packet| framed(PACKET, packet.encode())).collect();
     let messages: Vec<u8> = messages.iter().flat_map(|message| framed(MESSAGE, message.encode())).collect();
-    (0..6).flat_map(|options| [[&[options, 0], &packets[..]].concat(), [&[options, options >> 2], &messages[..]].concat()]).collect()
+    (0..6)
+        .flat_map(|options| {
+            [[&[options, 0], &packets[..]].concat(), [&[options, options >> 2], &messages[..]].concat()]
+        })
+        .collect()
 }
