@@ -6,7 +6,7 @@
 mod common;
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use common::{GAME, holding, scripted, setup_of};
 use supercycle::{Buttons, Rom};
@@ -15,8 +15,9 @@ use supercycle_netplay::wire::{Exchange, Seats};
 
 const DEPTH: i32 = 8;
 const FRAMES: i32 = 1800;
+const PASSES: usize = 2;
 
-fn measure(name: &str, image: &[u8]) {
+fn pass(image: &[u8]) -> Vec<Duration> {
     let setup = setup_of(Rom::parse(image).expect("a ROM"));
     let mut console = setup.console(&[]);
     let mut round = Round::new(Seats { count: 2, taken: 3 }, 0, 0, 0, &console).expect("a seat");
@@ -28,7 +29,7 @@ fn measure(name: &str, image: &[u8]) {
             round.receive(1, Exchange::Inputs { start: frame - DEPTH, received: frame - 1, changes });
         }
         let pad = if frame % 130 >= 124 && frame < 700 { Buttons::START } else { scripted(0, frame as u64) };
-        let start = Instant::now();
+        let start = cpu_time::ThreadTime::now();
         let input = round.step(&mut console, &setup, holding(pad), 0).expect("no stall");
         round.settle(|settled| _ = black_box(settled.check()));
         if frame >= DEPTH {
@@ -39,9 +40,18 @@ fn measure(name: &str, image: &[u8]) {
         setup.apply(input, &mut console);
         console.run_frame();
     }
+    times
+}
+
+/// Every pass does the same work, so each rollback's shorter CPU time has the less noise in it.
+fn measure(name: &str, image: &[u8]) {
+    let mut times = pass(image);
+    for _ in 1..PASSES {
+        times.iter_mut().zip(pass(image)).for_each(|(shortest, time)| *shortest = time.min(*shortest));
+    }
     times.sort();
-    let [median, high] = [50, 99].map(|percent| times[times.len() * percent / 100].as_secs_f64() * 1000.0);
-    println!("{name}: median {median:.2} ms, 99th percentile {high:.2} ms");
+    let [median, worst] = [times.len() / 2, times.len() - 1].map(|index| times[index].as_secs_f64() * 1000.0);
+    println!("{name}: median {median:.2} ms, worst {worst:.2} ms");
 }
 
 fn main() {

@@ -39,6 +39,8 @@ pub struct Host {
     wants_round: bool,
     checks: VecDeque<Check>,
     advanced: Instant,
+    /// The reset and power buttons, which wait here between two rounds.
+    pressed: (bool, bool),
 }
 
 fn round_message(number: u32, seats: Seats, frame: u64, console: &Console, setup: &Setup) -> Message {
@@ -63,6 +65,7 @@ impl Host {
             wants_round: false,
             checks: VecDeque::new(),
             advanced: Instant::now(),
+            pressed: (false, false),
         })
     }
 
@@ -81,6 +84,7 @@ impl Host {
         if self.wants_round && (is_full || self.round.is_some()) && !self.is_loading() {
             self.begin_round(console, setup, delay);
         }
+        self.pressed = (self.pressed.0 || held.reset, self.pressed.1 || held.power);
         let input = if self.wants_round || self.is_loading() {
             self.advanced = Instant::now();
             None
@@ -215,7 +219,8 @@ impl Host {
 
     fn play(&mut self, console: &mut Console, setup: &Setup, held: Input, delay: u8) -> Option<Input> {
         let mut round = self.round.take()?;
-        let input = round.step(console, setup, held, delay);
+        let (reset, power) = std::mem::take(&mut self.pressed);
+        let input = round.step(console, setup, Input { reset, power, ..held }, delay);
         self.log.stepped(round.rolled_back(), input.is_some());
         if input.is_some() {
             self.advanced = Instant::now();

@@ -26,10 +26,11 @@ fn any_exchange(rng: &mut Rng, near: i32) -> Exchange {
     }
 }
 
+/// `SUPERCYCLE_SEEDS=500` searches further.
 #[test]
 fn no_exchange_makes_ggrs_panic() {
     let (setup, mut frames) = (setup(), 0);
-    for seed in 0..12 {
+    for seed in 0..std::env::var("SUPERCYCLE_SEEDS").map_or(12, |seeds| seeds.parse().unwrap()) {
         let (mut rng, mut console, count) = (Rng(seed), setup.console(&[]), 2 + seed as u8 % 3);
         let mut round = Round::new(Seats { count, taken: (1 << count) - 1 }, 0, seed as u8, 0, &console).unwrap();
         for _ in 0..150 {

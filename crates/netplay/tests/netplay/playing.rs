@@ -130,6 +130,17 @@ fn the_hosts_save_cheats_and_switches_are_used_and_survive_its_power_button() {
 }
 
 #[test]
+fn a_power_cycle_while_the_host_waits_for_players_is_not_lost() {
+    let code = Code::random().unwrap();
+    let mut machines = vec![Machine::host(&code, 2, setup())];
+    (0..50).for_each(|_| machines[0].console.run_frame());
+    machines[0].step_holding(Input { power: true, ..Input::default() });
+    join(&mut machines, &code, false);
+    assert_agreement(&mut machines);
+    assert!(machines.iter().all(|machine| machine.console.frame_count() == machine.frame()));
+}
+
+#[test]
 fn the_delay_can_change_at_any_time() {
     let (mut machines, _) = gather(2);
     for turn in 0..900_usize {
