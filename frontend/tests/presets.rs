@@ -20,7 +20,7 @@ fn a_sound_shader_passes() {
 }
 
 #[test]
-fn what_would_swell_in_the_driver_or_on_the_gpu_is_refused() {
+fn what_is_broken_or_would_swell_is_refused() {
     let doubling: String =
         (1..=40).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
     let calls =
@@ -32,6 +32,7 @@ fn what_would_swell_in_the_driver_or_on_the_gpu_is_refused() {
     };
     for (shader, reason) in [
         (calls, "function calls add up"),
+        ("void main() { colour = nonsense; }".into(), "supercycle: shader compile error: ERROR: a.slang:"),
         ("void main() { float a[9000000]; a[int(place.x)] = 1.0; colour = vec4(a[int(place.y)]); }".into(), "1 MiB"),
         (reading("OriginalHistory2000000000"), "16 frames back"),
         (reading("PassFeedback2000000000"), "does not exist"),

@@ -17,6 +17,8 @@ type Walk = [[f64; 2]; 2];
 const REACHES: [usize; 4] = [24, 12, 6, 3];
 /// How far, in 256ths, a matrix may be from its curve. Games round once in a table and again after multiplying.
 const ROUNDING: f64 = 1.25;
+/// And what moves the picture by this many dots, as a bend in a road is often worked out in whole ones.
+const SHIFT: f64 = 0.5;
 
 /// A piece that is drawn from the map.
 #[derive(Clone, Copy)]
@@ -29,6 +31,15 @@ pub(crate) struct Row {
 impl Row {
     fn matrix(&self) -> [f64; 4] {
         self.registers.matrix.map(f64::from)
+    }
+
+    /// How far element `index` of the matrix may be from its curve.
+    fn tolerance(&self, index: usize) -> f64 {
+        let ([a, _, c, _], (_, offset)) = (self.matrix(), self.registers.centre_and_offset());
+        let y = i32::from(self.line) ^ if self.registers.select & 2 == 0 { 0 } else { 255 };
+        // The most that the element is multiplied by on this line.
+        let lever = if index.is_multiple_of(2) { (offset[0] + 128).abs() + 128 } else { (offset[1] + y).abs() };
+        ROUNDING + SHIFT * a.hypot(c) / f64::from(lever.max(64))
     }
 
     /// As [`Mode7::walk`], without rounding, for any matrix and `below` lines further down.
@@ -68,7 +79,7 @@ fn joins(rows: &[Row], at: usize) -> bool {
 }
 
 /// The value at `at` of the weighted least-squares parabola through `values`, if that passes close to them all.
-fn fit(values: &[f64], at: usize) -> Option<f64> {
+fn fit(values: &[f64], tolerances: &[f64], at: usize) -> Option<f64> {
     let reach = (at.max(values.len() - 1 - at) + 1) as f64;
     let points =
         || values.iter().enumerate().map(|(index, value)| ((index as f64 - at as f64) / reach, value - values[at]));
@@ -87,16 +98,21 @@ fn fit(values: &[f64], at: usize) -> Option<f64> {
     };
     let whole = determinant(3);
     let [constant, linear, square] = from_fn(|column| determinant(column) / whole);
-    points().all(|(x, y)| (constant + x * (linear + x * square) - y).abs() <= ROUNDING).then(|| values[at] + constant)
+    let is_close =
+        |((x, y), tolerance): ((f64, f64), &f64)| (constant + x * (linear + x * square) - y).abs() <= *tolerance;
+    points().zip(tolerances).all(is_close).then(|| values[at] + constant)
 }
 
-fn smoothed(values: &[f64]) -> Vec<f64> {
+/// Element `index` of each row's matrix.
+fn smoothed(rows: &[Row], index: usize) -> Vec<f64> {
+    let (values, tolerances): (Vec<_>, Vec<_>) =
+        rows.iter().map(|row| (row.matrix()[index], row.tolerance(index))).unzip();
     if values.len() < 4 || values.iter().all(|&value| value == values[0]) {
-        return values.to_vec();
+        return values;
     }
     let around = |at: usize, reach: usize| {
-        let first = at.saturating_sub(reach);
-        fit(&values[first..values.len().min(at + reach + 1)], at - first)
+        let near = at.saturating_sub(reach)..values.len().min(at + reach + 1);
+        fit(&values[near.clone()], &tolerances[near.clone()], at - near.start)
     };
     (0..values.len()).map(|at| REACHES.iter().find_map(|&reach| around(at, reach)).unwrap_or(values[at])).collect()
 }
@@ -106,7 +122,7 @@ fn difference(first: Walk, second: Walk) -> [[f32; 2]; 2] {
 }
 
 fn draw_plane(rows: &[Row], pieces: &mut [Piece]) {
-    let curves: [_; 4] = from_fn(|index| smoothed(&rows.iter().map(|row| row.matrix()[index]).collect::<Vec<_>>()));
+    let curves: [_; 4] = from_fn(|index| smoothed(rows, index));
     let walk = |at: usize, below: f64| rows[at].walk(from_fn(|index| curves[index][at]), below);
     for (at, row) in rows.iter().enumerate() {
         let piece = &mut pieces[row.piece];

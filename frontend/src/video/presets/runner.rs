@@ -99,10 +99,11 @@ impl Runner {
         let (sender, compiled) = mpsc::channel();
         let (gpu, stage, job) = (self.gpu.clone(), self.stage.clone(), self.job.clone());
         *job.lock() = Some(Job { presenter: std::thread::current().id(), error: None });
+        let watched = stage.clone();
         let compile = move || {
             // A unit test's program is no player. tests/presets.rs runs the real one.
             if !cfg!(test) {
-                check_apart(&gpu, &path)?;
+                check_apart(&gpu, &path, || watched.presets.lock().asked.is_some())?;
             }
             let chain = Chain::compile(&gpu, &path);
             job.lock().take().and_then(|job| job.error).map_or(chain, |error| Err(anyhow!(error)))

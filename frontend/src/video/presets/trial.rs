@@ -46,14 +46,20 @@ pub fn guarded<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T>
 
 /// The causes of an error on one line, which a compiler's pages of complaints cannot flood.
 pub fn brief(error: &anyhow::Error) -> String {
-    let text = format!("{error:#}").replace("\\n", " ").replace("\\\"", "\"");
+    // librashader's errors quote their causes.
+    let mut causes: Vec<_> = error.chain().map(ToString::to_string).collect();
+    causes.dedup_by(|cause, quoting| quoting.contains(cause.as_str()));
+    let mut text = causes.join(": ");
+    for noise in ["error when compiling with glslang:", "parse error:", "DebugLog:", "Log:"] {
+        text = text.replace(noise, "");
+    }
     let words: Vec<_> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
     words.join(" ").chars().take(MESSAGE_LENGTH).collect()
 }
 
-/// Has this program run [`check_preset`], on the same adapter as `gpu`.
-pub fn check_apart(gpu: &Gpu, preset: &Path) -> anyhow::Result<()> {
+/// Has this program run [`check_preset`], on the same adapter as `gpu`. That is cut short once `is_unwanted`.
+pub fn check_apart(gpu: &Gpu, preset: &Path, is_unwanted: impl Fn() -> bool) -> anyhow::Result<()> {
     let (mut command, adapter) = (Command::new(std::env::current_exe()?), gpu.device.adapter_info());
     command.env("WGPU_BACKEND", adapter.backend.to_str()).env(ADAPTER_NAME, adapter.name);
     command.arg("--check-preset").arg(std::path::absolute(preset)?);
@@ -61,7 +67,7 @@ pub fn check_apart(gpu: &Gpu, preset: &Path) -> anyhow::Result<()> {
     let mut child = command.spawn().context("the process that checks presets cannot be started")?;
     // The child keeps its own time. This is for one that is stuck even so.
     let deadline = Instant::now() + MOST_TIME + Duration::from_secs(5);
-    while child.try_wait()?.is_none() && Instant::now() < deadline {
+    while child.try_wait()?.is_none() && Instant::now() < deadline && !is_unwanted() {
         std::thread::sleep(Duration::from_millis(10));
     }
     let _ = child.kill();
