@@ -96,7 +96,9 @@ impl Pass<'_, '_> {
     ) -> Result<(), PresetError> {
         for (line, text) in lines {
             let place = Place { file, line };
-            if let Some(name) = text.strip_prefix("#include ") {
+            if text.contains('\0') {
+                return Err(place.error("this is not text"));
+            } else if let Some(name) = text.strip_prefix("#include ") {
                 self.include(place, name, depth, true)?;
             } else if let Some(name) = text.strip_prefix("#pragma include_optional ") {
                 self.include(place, name, depth, false)?;

@@ -109,6 +109,7 @@ fn each_fault_is_named() {
         (&"a = 1\n".repeat(limits::SETTINGS), "", "50000 settings"),
         (lookup, "", "8193 by 1 pixels"),
         ("textures = A\nA = a.slang", "", "a.slang cannot be read"),
+        ("", "\0", "line 2: this is not text"),
         ("", "#pragma stage geometry", "vertex or fragment"),
         ("", "#pragma format RGB", "not a known format"),
         ("", "#pragma parameter lonely", "a parameter is written"),
