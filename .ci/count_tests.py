@@ -9,7 +9,7 @@ from pathlib import Path
 
 LEAST = Path(__file__).with_name("least-tests.tsv")
 HEADING = re.compile(r"Running (?:unittests )?(\S+) \(.*/(\w+)-\w+\)|(Doc-tests \w+)|^(Suite: .*)")
-RESULT = re.compile(r"test result: ok\. (\d+) passed; 0 failed; (\d+) ignored|^(\d+) passed, 0 failed(?:, (\d+) skipped)?")
+RESULT = re.compile(r"test result: ok\. (\d+) passed; 0 failed; (\d+) ignored|^(\d+) passed, 0 failed(?:, (\d+) skipped)?(?:, (\d+) known)?")
 
 
 def counts(log: str) -> dict[str, int]:
