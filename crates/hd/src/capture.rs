@@ -96,7 +96,9 @@ impl supercycle::Observer for Recorder<'_> {
     const WATCHES_CPU: bool = false;
 }
 
-impl supercycle::apu::Observer for Recorder<'_> {}
+impl supercycle::apu::Observer for Recorder<'_> {
+    const ENABLED: bool = false;
+}
 
 impl ppu::Observer for Recorder<'_> {
     const WATCHES_PIXELS: bool = true;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use supercycle::ppu::{Observer, Ppu};
 use supercycle::{Buttons, Config, Console, Fill, Position, Region, Rom};
@@ -182,6 +183,26 @@ fn at_1x_every_pixel_is_the_cores() {
 }
 
 #[test]
+#[ignore = "needs outside ROMs: list them in SUPERCYCLE_ROMS, as in PATH"]
+fn at_1x_outside_roms_look_as_the_core_draws_them() {
+    let (mut bench, mut scene) = (Bench::new(), Scene::default());
+    for path in std::env::split_paths(&std::env::var_os("SUPERCYCLE_ROMS").expect("SUPERCYCLE_ROMS")) {
+        let mut console = Console::new(Rom::parse(&std::fs::read(&path).unwrap()).unwrap(), Config::default());
+        let (mut capture, mut compared) = (at_scale(1), 0);
+        capture.dump = Some(Dump::default());
+        for _ in 0..4 {
+            (0..60).for_each(|_| console.run_frame());
+            capture.run_frame(&mut console, &mut scene);
+            if !scene.is_plain() {
+                bench.expect_plain(&scene, 0, &path.to_string_lossy());
+                compared += 1;
+            }
+        }
+        println!("{}: {compared} frames compared", path.display());
+    }
+}
+
+#[test]
 fn a_map_that_is_not_scaled_looks_the_same_at_any_scale() {
     let mut bench = Bench::new();
     for scale in [2, 3, 4] {
@@ -302,17 +323,18 @@ pub(super) fn measure(easel: &mut Easel, scene: &Scene, name: &str) {
         ..view(Default::default())
     };
     let target = easel.gpu.texture([1920, 1080], COLOURS);
-    let mut times: Vec<_> = (0..41)
-        .map(|_| {
-            let start = std::time::Instant::now();
-            easel.painter.upload(&scene.picture, Some(scene).filter(|scene| !scene.is_plain())).unwrap();
-            easel.paint(&view, &target);
-            wait_for(&easel.gpu);
-            start.elapsed()
-        })
-        .collect();
+    let time = median_time(21, || {
+        easel.painter.upload(&scene.picture, Some(scene).filter(|scene| !scene.is_plain())).unwrap();
+        easel.paint(&view, &target);
+        wait_for(&easel.gpu);
+    });
+    println!("{name}: {time:.2?} to draw");
+}
+
+fn median_time(runs: usize, mut work: impl FnMut()) -> Duration {
+    let mut times: Vec<_> = (0..runs).map(|_| (Instant::now(), work()).0.elapsed()).collect();
     times.sort();
-    println!("{name}: {:.2?} to draw", times[20]);
+    times[runs / 2]
 }
 
 #[test]
@@ -324,11 +346,10 @@ fn measure_hd_graphics() {
     {
         let (mut console, mut capture, mut scene) = (riding(), Capture::default(), Scene::default());
         (capture.mode7_scale, capture.pack) = (scale, has_pack.then(our_pack));
-        let start = std::time::Instant::now();
-        for _ in 0..300 {
+        let time = median_time(301, || {
             if capture.is_off() { console.run_frame() } else { capture.run_frame(&mut console, &mut scene) }
-        }
-        let name = format!("Mode 7 {scale:?}, pack {has_pack}: {:.2?} to emulate", start.elapsed() / 300);
+        });
+        let name = format!("Mode 7 {scale:?}, pack {has_pack}: {time:.2?} to emulate");
         scene.picture.copy_from(console.frame());
         measure(&mut easel, &scene, &name);
     }
