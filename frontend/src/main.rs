@@ -54,6 +54,9 @@ struct Arguments {
     /// Let that script use files and start programs
     #[arg(long, requires = "script")]
     trust_script: bool,
+    /// Open the debugger, and stop before the first instruction
+    #[arg(long)]
+    debug: bool,
     /// Start in fullscreen
     #[arg(long)]
     fullscreen: bool,
@@ -90,6 +93,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     window::run(folders, |player| {
         player.fullscreen |= arguments.fullscreen;
         player.first_script = arguments.script.map(|path| (path, arguments.trust_script));
+        player.debugs_first = arguments.debug;
         player.begin(game, arguments.movie);
         player.use_network_arguments(arguments.network);
     })

@@ -1,11 +1,11 @@
 //! Times the debugger on ROMs: `cargo run --release -p supercycle-debugger --example costs -- ROM...`.
 //!
-//! Each figure is the best of several tries, so that other work on the machine counts for little.
+//! Each figure is the mean CPU time of several tries.
 
 use std::error::Error;
 use std::fmt::Write;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use supercycle::{Config, Console, Rom};
 use supercycle_debugger::{Breakpoint, Command, Debugger, Motion, Processor, Program};
 
@@ -13,12 +13,9 @@ const WARM_UP_FRAMES: usize = 120;
 const TRIES: usize = 60;
 
 fn milliseconds(tries: usize, mut work: impl FnMut()) -> f64 {
-    let time = |_| {
-        let start = Instant::now();
-        work();
-        start.elapsed().as_secs_f64() * 1000.0
-    };
-    (0..tries).map(time).fold(f64::MAX, f64::min)
+    let start = ThreadTime::now();
+    (0..tries).for_each(|_| work());
+    start.elapsed().as_secs_f64() * 1000.0 / tries as f64
 }
 
 fn go(debugger: &mut Debugger, command: Command) {
@@ -95,7 +92,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let file = large_debug_file()?;
     let labels = Program::parse(file.as_bytes())?.labels().len();
-    let time = milliseconds(3, || _ = Program::parse(file.as_bytes()));
+    let time = milliseconds(2, || _ = Program::parse(file.as_bytes()));
     println!("a debug file of {} MB with {labels} labels: {time:.0} ms", file.len() / 1_000_000);
     Ok(())
 }

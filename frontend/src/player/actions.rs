@@ -8,7 +8,7 @@ impl Player {
     pub fn perform(&mut self, action: Action) {
         let slot = self.slot;
         match action {
-            _ if self.match_refuses(action) => {}
+            _ if self.match_refuses(action) || self.debugger_takes(action) => {}
             Action::Menu if self.screens.is_empty() => self.show(Screen::Pause),
             Action::Menu => self.back(),
             Action::Pause => self.paused = !self.paused,

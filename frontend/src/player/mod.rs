@@ -1,6 +1,7 @@
 //! The player's state, and what each command does to it. The window and the menus are only ways to reach this.
 
 mod actions;
+mod debugging;
 mod graphics;
 mod netplay;
 mod opening;
@@ -86,6 +87,8 @@ pub struct Player {
     pub has_quit: bool,
     /// A script for the first game that starts, and whether it is trusted.
     pub first_script: Option<(PathBuf, bool)>,
+    /// The first game that starts is stopped in the debugger.
+    pub debugs_first: bool,
     settings_file: SettingsFile,
     is_picking: bool,
     /// Counts requests to open a game, as only the last one matters.
@@ -122,6 +125,7 @@ impl Player {
             wants_new_graphics: false,
             has_quit: false,
             first_script: None,
+            debugs_first: false,
             settings_file,
             is_picking: false,
             openings: 0,

@@ -62,12 +62,13 @@ impl Player {
 
     /// Does the fitting thing with a dropped file.
     pub fn open_dropped(&mut self, path: PathBuf) {
-        let kinds: [(&[&str], _); 5] = [
+        let kinds: [(&[&str], _); _] = [
             (&patch::EXTENSIONS, Purpose::Patch),
             (&["state"], Purpose::State),
             (&["scmovie", "bk2"], Purpose::Movie),
             (&["cht"], Purpose::Cheats),
             (&["lua"], Purpose::Script),
+            (&supercycle_debugger::SYMBOL_EXTENSIONS, Purpose::Symbols),
         ];
         match kinds.into_iter().find(|(extensions, _)| has_extension(&path, extensions)) {
             _ if has_extension(&path, &["slangp"]) => self.use_file(Purpose::Preset, path),
@@ -157,6 +158,10 @@ impl Player {
         }
         if let Some((path, trusted)) = self.first_script.take() {
             self.with_session(|session| session.run_script(&path, trusted));
+        }
+        if std::mem::take(&mut self.debugs_first) {
+            self.paused = true;
+            self.with_session(Session::open_debugger);
         }
         if request.behind_library {
             self.show(Screen::Library);

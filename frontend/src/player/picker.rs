@@ -20,6 +20,7 @@ pub enum Purpose {
     Movie,
     Cheats,
     Script,
+    Symbols,
     Preset,
     Pack,
     Folder,
@@ -46,6 +47,7 @@ impl Player {
                 ("Choose a shader preset", vec!["slangp"], beside.map(PathBuf::from))
             }
             Purpose::Pack => ("Choose a texture pack's pack.toml", vec!["toml"], Some(data.join("packs"))),
+            Purpose::Symbols => ("Load symbols", supercycle_debugger::SYMBOL_EXTENSIONS.into(), games),
             Purpose::Folder => ("Add a folder of games", Vec::new(), None),
             Purpose::Rescue => ("Save a copy", vec!["srm"], None),
         };
@@ -93,6 +95,7 @@ impl Player {
             Purpose::Script => _ = self.with_session(|session| session.run_script(&path, false)),
             Purpose::Preset => self.choose_preset(Some(path)),
             Purpose::Pack => self.choose_pack(&path),
+            Purpose::Symbols => _ = self.with_session(|session| session.load_symbols(&path)),
             Purpose::Folder => {
                 self.add_folder(path);
                 self.show(Screen::Library);

@@ -2,6 +2,7 @@
 
 mod capture;
 mod cheats;
+mod debugging;
 mod hd;
 mod leniency;
 mod movies;
@@ -22,6 +23,7 @@ use supercycle_formats::cheat::Entry;
 use supercycle_formats::movie::{Input, PowerOn, Setup};
 use supercycle_script::{Overlay, Script};
 
+pub use debugging::Debugging;
 pub use movies::Tape;
 pub use states::{SLOTS, Slot};
 
@@ -66,6 +68,7 @@ pub struct Session {
     pub folder: PathBuf,
     /// The switches for old ROM hacks that the game has shown a need for.
     pub faults_seen: Leniency,
+    debugging: Option<Box<Debugging>>,
     setup: Setup,
     services: Services,
     cheats: Vec<Entry>,
@@ -109,6 +112,7 @@ impl Session {
             netplay: None,
             match_ending: None,
             script: None,
+            debugging: None,
             drawing: Overlay::default(),
             folder,
             faults_seen: Leniency::default(),
@@ -133,12 +137,17 @@ impl Session {
         self.console.region().frame_rate()
     }
 
+    fn next_input(&mut self, controllers: Controllers) -> Option<Input> {
+        let live = Input { controllers, ..std::mem::take(&mut self.pending) };
+        let mut input = self.movie_input().or_else(|| self.shared_input(live))?;
+        self.steer_by_script(&mut input);
+        Some(input)
+    }
+
     /// Runs one frame. One that is not `shown` leaves the picture as it was.
     pub fn advance(&mut self, controllers: Controllers, shown: bool) {
-        let live = Input { controllers, ..std::mem::take(&mut self.pending) };
-        let Some(mut input) = self.movie_input().or_else(|| self.shared_input(live)) else { return };
+        let Some(input) = self.input_past_debugger(controllers) else { return };
         let options = self.options_in_force();
-        self.steer_by_script(&mut input);
         match options.rewind_mib.0 as usize {
             0 => self.history = History::default(),
             mib => self.history.record(&self.console, input, mib << 20),

@@ -127,6 +127,7 @@ fn record(player: &mut Player, ui: &mut Ui) {
 }
 
 fn tools(player: &mut Player, ui: &mut Ui) {
+    switch(player, ui, Action::Debugger, player.with_debugger(|_| ()).is_some());
     picker(player, ui, "Run a script…", Purpose::Script);
     let has_script = player.ask(|session| session.script.is_some()) == Some(true);
     if ui.add_enabled(has_script, Button::new("Stop the script")).clicked() {

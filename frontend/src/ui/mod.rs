@@ -3,6 +3,7 @@
 mod cartridge;
 mod cheats;
 mod controls;
+mod debugger;
 mod drawing;
 mod fonts;
 mod graphics;
@@ -45,6 +46,7 @@ pub struct Menus {
     states: states::State,
     settings: settings::State,
     cheats: cheats::State,
+    debugger: debugger::State,
     filter: String,
     drawing: Option<egui::TextureHandle>,
     top: Option<Discriminant<Screen>>,
@@ -103,9 +105,12 @@ impl Menus {
         if !player.fullscreen {
             menu_bar::show(player, ui);
         }
+        let in_library = matches!(player.screens.first(), Some(Screen::Library));
+        if !in_library {
+            self.debugger.show(player, ui);
+        }
         let area = ui.available_rect_before_wrap();
 
-        let in_library = matches!(player.screens.first(), Some(Screen::Library));
         let screen = player.screens.last().cloned();
         let top = screen.as_ref().map(std::mem::discriminant);
         let is_new = std::mem::replace(&mut self.top, top) != top;
@@ -146,6 +151,7 @@ impl Menus {
         }
         self.mode = match self.settings.controls.capturing() {
             Some(device) => Mode::Capture(device),
+            None if self.debugger.is_typing => Mode::Menu,
             None if player.screens.is_empty() && !egui::Popup::is_any_open(context) => Mode::Game,
             None => Mode::Menu,
         };
@@ -154,7 +160,7 @@ impl Menus {
         } else if self.repeating.is_some() {
             context.request_repaint_after(REPEAT / 2);
         }
-        if self.mode == Mode::Game && player.fullscreen {
+        if self.mode == Mode::Game && player.fullscreen && player.with_debugger(|_| ()).is_none() {
             context.set_cursor_icon(egui::CursorIcon::None);
         }
         player.publish(self.mode.clone());

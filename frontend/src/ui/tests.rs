@@ -1,5 +1,6 @@
 //! The real player, with its threads and files, driven through its menus.
 
+mod debugger;
 mod graphics;
 mod network;
 

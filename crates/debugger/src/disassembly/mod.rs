@@ -34,7 +34,7 @@ pub(crate) fn decode(processor: Processor, address: u32, bytes: [u8; 4], modes: 
                 target: wdc65816::operand_address(address, bytes, cpu.d, cpu.dbr),
                 modes: match bytes[0] {
                     // REP and SEP.
-                    0xC2 if !cpu.e => modes & !named,
+                    0xC2 => modes & !named,
                     0xE2 => modes | named,
                     _ => modes,
                 },
