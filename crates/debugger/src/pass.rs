@@ -155,7 +155,8 @@ pub fn run(console: &mut Console, plan: Plan, tracks: &[Track; 3], code_logs: &m
 
 fn run_steps(console: &mut Console, plan: &Plan, watcher: &mut Watcher) {
     let mut edits = plan.edits.iter().filter(|edit| !edit.in_lane).peekable();
-    let halt_clock = plan.halt_at.map_or(u64::MAX, |moment| moment.clock);
+    // The Super FX reports an instruction only once the console is past the clock on which that begins.
+    let halt_clock = plan.halt_at.map_or(u64::MAX, |at| at.clock + u64::from(at.processor == Processor::SuperFx));
     let keeps_chip_current = plan.watches.cpu_has_conditions && plan.search.is_some() && chip_of(console).is_some();
     let (mut video, mut in_lockstep) = (VideoCopy::new(console, plan), false);
     console.begin_steps();

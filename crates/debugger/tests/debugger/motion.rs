@@ -22,6 +22,22 @@ fn steps_back_retrace_steps_forward_on_every_processor_and_across_frames() {
     }
 }
 
+/// The trace is taken as each instruction begins. Enough are stepped that some begin on a clock of the 65816's.
+#[test]
+fn a_stop_shows_the_registers_that_its_instruction_finds() {
+    for (name, processor) in [("game", Spc700), ("sa1", Sa1), ("superfx", SuperFx)] {
+        let mut debugger = debugger(name);
+        (0..4).for_each(|_| _ = debugger.step(Frame, Cpu));
+        debugger.trace_mut().processors[processor as usize] = true;
+        for _ in 0..40 {
+            debugger.step(Into, processor);
+            let traced = debugger.trace().entries().back().unwrap();
+            let shown = (debugger.program_counter(processor), debugger.registers(processor).unwrap());
+            assert_eq!(shown, (traced.address, traced.registers));
+        }
+    }
+}
+
 #[test]
 fn calls_are_stepped_into_over_and_out_of_in_both_directions() {
     let mut debugger = debugger("game");
