@@ -28,7 +28,7 @@ mod window;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::folders::Folders;
 use crate::game::{Location, Patch};
@@ -69,6 +69,9 @@ struct Arguments {
     /// Try this .slangp shader preset without a window, and say what is wrong with it
     #[arg(long, value_name = "FILE", exclusive = true)]
     check_preset: Option<PathBuf>,
+    /// Print this shell's completions
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
     #[command(flatten)]
     network: player::NetworkArguments,
 }
@@ -76,6 +79,10 @@ struct Arguments {
 fn run(arguments: Arguments) -> anyhow::Result<()> {
     if let Some(preset) = &arguments.check_preset {
         return video::check_preset(preset);
+    }
+    if let Some(shell) = arguments.completions {
+        clap_complete::generate(shell, &mut Arguments::command(), "supercycle", &mut std::io::stdout());
+        return Ok(());
     }
     let folders = match arguments.home {
         Some(home) => Folders::all_in(&std::path::absolute(home)?),

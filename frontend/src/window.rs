@@ -9,7 +9,7 @@ use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
+use winit::window::{CursorGrabMode, Fullscreen, Icon, Window, WindowId};
 
 use crate::folders::Folders;
 use crate::input::{self, Action};
@@ -106,11 +106,20 @@ impl Drop for App {
     }
 }
 
+fn icon() -> Option<Icon> {
+    let file = std::io::Cursor::new(include_bytes!("../../packaging/supercycle.png"));
+    let mut reader = png::Decoder::new(file).read_info().ok()?;
+    let mut pixels = vec![0; reader.output_buffer_size()?];
+    let image = reader.next_frame(&mut pixels).ok()?;
+    Icon::from_rgba(pixels, image.width, image.height).ok()
+}
+
 impl App {
     fn open_window(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
         // Three times the picture, under the menu bar.
         let attributes = Window::default_attributes()
             .with_title("Supercycle")
+            .with_window_icon(icon())
             .with_theme(Some(winit::window::Theme::Dark))
             .with_inner_size(LogicalSize::new(878.0, 672.0 + ui::MENU_BAR_HEIGHT))
             .with_min_inner_size(LogicalSize::new(586.0, 448.0 + ui::MENU_BAR_HEIGHT));

@@ -55,6 +55,11 @@ pub enum Command {
     Bench(bench::Arguments),
     /// Serve the Debug Adapter Protocol on standard input and output, for an editor
     Dap,
+    /// Print a shell's completions
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// What `suite --core` starts for each case
     #[command(name = crate::case::on_core::CHILD_COMMAND, hide = true)]
     Child {
@@ -76,6 +81,12 @@ impl Command {
             Self::Vectors(arguments) => arguments.run(out),
             Self::Oracles(arguments) => arguments.run(out),
             Self::Bench(arguments) => arguments.run(out),
+            Self::Completions { shell } => {
+                let mut program =
+                    <Self as clap::Subcommand>::augment_subcommands(clap::Command::new("supercycle-test"));
+                clap_complete::generate(*shell, &mut program, "supercycle-test", out);
+                Ok(Verdict::Passed)
+            }
             Self::Dap => dap::run(out),
         }
     }
