@@ -17,6 +17,8 @@ use crate::disk::Writer;
 const SETTLE: Duration = Duration::from_secs(1);
 /// Some games use save RAM as work RAM, and never leave it still. A failed write is tried again as often.
 const AT_LATEST: Duration = Duration::from_secs(5);
+/// A script's load that comes sooner than this after its last one counts as a rewind.
+const RETAKE: Duration = Duration::from_secs(60);
 
 pub struct Battery {
     /// Locked for the length of a write, which is why the writer's thread does most of the locking.
@@ -26,6 +28,7 @@ pub struct Battery {
     /// When the first and the last change came that are not yet on their way to the disk.
     changed: Option<(Instant, Instant)>,
     last_retry: Instant,
+    last_script_load: Option<Instant>,
 }
 
 impl Battery {
@@ -36,6 +39,7 @@ impl Battery {
             seen: save_ram.into(),
             changed: None,
             last_retry: Instant::now(),
+            last_script_load: None,
         }
     }
 
@@ -78,6 +82,16 @@ impl Battery {
             file.protect = !file.stored.is_empty() && !file.stored.starts_with(&save_ram);
             Ok(())
         });
+    }
+
+    /// As [`Self::replaced`]. A script can load in every frame, and a write and a copy for each would fill the disk.
+    pub fn replaced_by_script(&mut self, save_ram: &[u8], now: Instant) {
+        if self.last_script_load.replace(now).is_some_and(|last| now - last < RETAKE) {
+            self.changed = None;
+            self.rewound(save_ram);
+        } else {
+            self.replaced(save_ram);
+        }
     }
 
     /// Waits for all writes, and returns the save if it could not be written.

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc;
 
+use supercycle_debugger::Motion;
 use supercycle_formats::remote::{Command, Key};
 
 use super::Player;
@@ -70,10 +71,12 @@ impl Player {
         self.perform(match key {
             // The frame is run here and now, so that the next command finds it done.
             Key::FrameAdvance if self.paused => {
-                return self.tell(|session| {
+                self.step(Motion::Frame, false);
+                self.tell(|session| {
                     let held = self.emulator.controls.lock().poll(session.options.allow_opposites);
                     session.advance(held.controllers, true);
                 });
+                return self.follow_debugger();
             }
             Key::FrameAdvance => Action::FrameAdvance,
             Key::Pause => Action::Pause,

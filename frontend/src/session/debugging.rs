@@ -1,7 +1,7 @@
 //! The debugger beside a game. It tries each frame on a console of its own, and the game's then runs the same frame.
 
 use std::io::BufWriter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -49,8 +49,12 @@ impl Session {
             stops_told: 0,
             is_closing: false,
         }));
-        let beside = SYMBOL_EXTENSIONS.iter().find_map(|extension| self.game.location.beside(extension));
-        beside.map_or(Ok(()), |path| self.load_symbols(&path))
+        self.symbol_file().map_or(Ok(()), |path| self.load_symbols(&path))
+    }
+
+    /// The one beside the ROM.
+    pub(super) fn symbol_file(&self) -> Option<PathBuf> {
+        SYMBOL_EXTENSIONS.iter().find_map(|extension| self.game.location.beside(extension))
     }
 
     pub fn close_debugger(&mut self) {
@@ -155,9 +159,15 @@ impl Session {
             self.services.notices.wake_ui();
         }
         if progress == Progress::EditedFrame {
+            let next_frame = self.console.frame_count() + 1;
             self.console.restore(debugger.present()).expect("a snapshot of this game");
             self.history.cut();
-            self.battery.replaced(self.console.save_ram());
+            // The game may have saved in that frame. Only an edit in the past puts save RAM back in time.
+            if self.console.frame_count() == next_frame {
+                self.battery.watch(self.console.save_ram(), Instant::now());
+            } else {
+                self.battery.replaced(self.console.save_ram());
+            }
         }
         self.sound.clear();
         let input = (progress == Progress::Frame).then_some(*input);
@@ -179,12 +189,19 @@ mod tests {
     use crate::session::tests::{NONE, open, run};
     use crate::testing::Home;
 
-    /// The game's count of frames, and its best score.
+    /// The game's count of frames, its best score, and its save.
     const FRAME: u32 = 8;
     const BEST: u32 = 4;
+    const SAVE: u32 = 0x70_0000;
 
     fn debugger(session: &mut Session) -> &mut Debugger {
         &mut session.debugging().unwrap().debugger
+    }
+
+    fn watch_writes(session: &mut Session, address: u32) {
+        session.open_debugger().unwrap();
+        let on = Triggers { write: true, ..Triggers::default() };
+        debugger(session).set_breakpoints(vec![Breakpoint { on, ..Breakpoint::at(Processor::Cpu, address) }]).unwrap();
     }
 
     fn go(session: &mut Session, command: Command, buttons: Buttons) {
@@ -200,11 +217,7 @@ mod tests {
         let mut session = open(&home, "road.sfc", BUILT_IN);
         session.record_movie(true);
         run(&mut session, NONE, 40);
-        session.open_debugger().unwrap();
-        let on = Triggers { write: true, ..Triggers::default() };
-        debugger(&mut session)
-            .set_breakpoints(vec![Breakpoint { on, ..Breakpoint::at(Processor::Cpu, FRAME) }])
-            .unwrap();
+        watch_writes(&mut session, FRAME);
         let onward = Command::new(Motion::Run, Processor::Cpu);
         for buttons in [NONE, Buttons::START, Buttons::LEFT, Buttons::RIGHT] {
             // What is held within a frame that has begun, or in the past, must not count.
@@ -223,6 +236,21 @@ mod tests {
         session.play_movie(&home.path("home/movies/road 001.scmovie")).unwrap();
         run(&mut session, NONE, frames as _);
         assert!(session.console.snapshot() == ended && !home.heard("out of sync"));
+    }
+
+    #[test]
+    fn a_save_that_the_game_makes_in_an_edited_frame_is_written() {
+        let home = Home::new();
+        let mut session = open(&home, "road.sfc", BUILT_IN);
+        run(&mut session, NONE, 40);
+        watch_writes(&mut session, SAVE);
+        // Starting a ride makes the game save.
+        go(&mut session, Command::new(Motion::Run, Processor::Cpu), Buttons::START);
+        session.edit(|debugger| debugger.write_memory(Space::WorkRam, BEST, &[7])).unwrap();
+        session.close_debugger();
+        run(&mut session, NONE, 3);
+        session.put_away();
+        assert_eq!(home.read("road.srm").as_deref(), Some(session.console.save_ram()));
     }
 
     #[test]

@@ -62,6 +62,8 @@ impl Session {
         self.may_alter()?;
         let game = Match::join(address, code, watch, &self.setup).context("The host cannot be called")?;
         self.stop_movie();
+        // Nothing of the guest's own game is written again until the match ends.
+        self.checkpoint();
         self.battery.flush();
         self.drawing = Default::default();
         let own = SetAside {
@@ -203,6 +205,18 @@ mod tests {
             assert!(guest.state_bytes() == own && files(&guests.path("")) == before);
             assert_eq!(hosts.read("road.srm").unwrap()[2..5], [0x11, 0, 1]);
         }
+    }
+
+    #[test]
+    fn a_guest_that_is_killed_in_a_match_resumes_its_own_game() {
+        let (hosts, guests) = (Home::new(), Home::new());
+        let (mut host, mut guest) = (open(&hosts, "road.sfc", BUILT_IN), open(&guests, "road.sfc", BUILT_IN));
+        run(&mut guest, NONE, 30);
+        let own = guest.state_bytes();
+        connect(&mut host, &mut guest);
+        guests.writer.wait();
+        drop(guest);
+        assert!(open(&guests, "road.sfc", BUILT_IN).state_bytes() == own);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Running a Lua script beside the game.
 
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Context;
 use supercycle::Console;
@@ -33,10 +34,7 @@ impl Session {
     }
 
     fn symbols_beside(&self) -> anyhow::Result<Symbols> {
-        let Some(path) = ["dbg", "sym", "labels"].iter().find_map(|extension| self.game.location.beside(extension))
-        else {
-            return Ok(Symbols::default());
-        };
+        let Some(path) = self.symbol_file() else { return Ok(Symbols::default()) };
         Symbols::parse(&disk::read(&path, limits::SYMBOLS)?)
             .with_context(|| format!("{} cannot be read", path.display()))
     }
@@ -81,7 +79,7 @@ impl Session {
             self.history.cut();
         }
         if changes.loaded {
-            self.battery.replaced(self.console.save_ram());
+            self.battery.replaced_by_script(self.console.save_ram(), Instant::now());
         }
         let output = script.take_output();
         for line in output.lines().skip(output.lines().count().saturating_sub(LINES_SHOWN)) {
@@ -126,6 +124,23 @@ mod tests {
         session.play_movie(&home.path("home/movies/road 001.scmovie")).unwrap();
         run(&mut session, NONE, 35);
         assert!(session.console.work_ram()[0] == 2 && !home.heard("out of sync"));
+    }
+
+    #[test]
+    fn a_script_that_keeps_loading_keeps_the_users_save_and_no_other() {
+        let home = Home::new();
+        home.file("road.srm", &[0xAA; 2048]);
+        let mut session = open(&home, "road.sfc", BUILT_IN);
+        let source = b"snes.write8(0x700100, 0) local state = snes.save_state()
+            for count = 1, 10 do snes.load_state(state) snes.wait() snes.write8(0x700100, count) snes.wait() end";
+        session.run_script(&home.file("bot.lua", source), false).unwrap();
+        run(&mut session, NONE, 21);
+        session.put_away();
+        let files = std::fs::read_dir(&session.folder).unwrap().map(|entry| entry.unwrap().path());
+        let kept = files.filter(|path| path.extension() == Some("srm".as_ref()));
+        let kept: Vec<_> = kept.map(|path| std::fs::read(path).unwrap()).collect();
+        assert!(kept == [[0xAA; 2048]], "{} saves are kept", kept.len());
+        assert_eq!(home.read("road.srm").unwrap()[0x100], 10);
     }
 
     #[test]

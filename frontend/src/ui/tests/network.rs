@@ -73,6 +73,16 @@ fn a_match_is_hosted_joined_and_ended_from_the_menus() {
 }
 
 #[test]
+fn a_tracker_advances_frames_while_the_debugger_is_open() {
+    let mut test = Test::with_settings(REMOTE);
+    test.click(&["Tools", "Debugger"]);
+    assert!(test.command("PAUSE_TOGGLE\nGET_STATUS\n").starts_with("GET_STATUS PAUSED"));
+    let paused_at = test.frames();
+    assert!(test.command("FRAMEADVANCE\nFRAMEADVANCE\nGET_STATUS\n").starts_with("GET_STATUS PAUSED"));
+    assert_eq!(test.frames(), paused_at + 2);
+}
+
+#[test]
 fn a_tracker_reads_writes_pauses_and_loads() {
     let mut test = Test::with_settings(REMOTE);
     assert!(test.player().remote.server.as_ref().unwrap().address.ip().is_loopback());
