@@ -54,7 +54,7 @@ struct Arguments {
     /// Let that script use files and start programs
     #[arg(long, requires = "script")]
     trust_script: bool,
-    /// Open the debugger, and stop before the first instruction
+    /// Open the debugger, and stop where the game starts or resumes
     #[arg(long)]
     debug: bool,
     /// Start in fullscreen

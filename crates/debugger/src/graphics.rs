@@ -1,6 +1,8 @@
 //! VRAM, OAM and CGRAM as pictures. Addresses count words, as the PPU's registers do.
 
 use supercycle::ppu::PpuState;
+use supercycle_formats::tiles;
+pub use supercycle_formats::tiles::rgba;
 
 /// Tiles in a row of a sheet.
 pub const SHEET_COLUMNS: usize = 16;
@@ -51,12 +53,6 @@ pub fn colour(ppu: &PpuState, index: u8) -> u16 {
     u16::from_le_bytes(ppu.cgram().as_chunks().0[usize::from(index)])
 }
 
-/// BGR555 as a pixel.
-pub fn rgba(colour: u16) -> [u8; 4] {
-    let channel = |shift: u16| ((colour >> shift & 31) * 255 / 31) as u8;
-    [channel(0), channel(5), channel(10), 255]
-}
-
 /// One tile, as it is to be drawn.
 #[derive(Clone, Copy)]
 struct Tile {
@@ -73,16 +69,11 @@ impl Image {
 
     fn draw(&mut self, ppu: &PpuState, tile: Tile, left: usize, top: usize) {
         let [mirror_x, mirror_y] = tile.flips.map(|flip| 7 * usize::from(flip));
-        for y in 0..8 {
-            let indexes: [u8; 8] = match tile.depth {
-                Depth::Mode7 => std::array::from_fn(|x| (word(ppu, tile.address + 8 * y + x) >> 8) as u8),
-                Depth::Planes(planes) => (0..usize::from(planes / 2)).fold([0; 8], |indexes, pair| {
-                    let [low, high] = word(ppu, tile.address + 8 * pair + y).to_le_bytes();
-                    std::array::from_fn(|x| {
-                        indexes[x] | (low >> (7 - x) & 1 | (high >> (7 - x) & 1) << 1) << (2 * pair)
-                    })
-                }),
-            };
+        let indexes = match tile.depth {
+            Depth::Mode7 => tiles::mode7(ppu.vram(), tile.address),
+            Depth::Planes(planes) => tiles::planar(ppu.vram(), tile.address, planes),
+        };
+        for (y, &indexes) in indexes.as_chunks::<8>().0.iter().enumerate() {
             let row = &mut self.pixels[(top + (y ^ mirror_y)) * self.width + left..][..8];
             for (x, index) in indexes.into_iter().enumerate().filter(|(_, index)| *index != 0) {
                 row[x ^ mirror_x] = rgba(colour(ppu, (tile.first_colour + usize::from(index)) as u8));

@@ -17,6 +17,7 @@ pub mod remote;
 pub mod rom_file;
 pub mod state_file;
 pub mod symbols;
+pub mod tiles;
 
 pub use container::FileError;
 pub use game_id::GameId;

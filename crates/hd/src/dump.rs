@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use supercycle_formats::tiles::rgba;
+
 use crate::tile::{Kind, Place, Tile};
 use crate::{Entry, Hash, MANIFEST, Manifest, Sheet, limits};
 
@@ -24,11 +26,6 @@ pub struct Dump {
     pages: Vec<Page>,
     count: usize,
     is_full: bool,
-}
-
-fn rgba(bgr555: u16) -> [u8; 4] {
-    let channel = |shift: u16| (((bgr555 >> shift & 31) * 255 + 15) / 31) as u8;
-    [channel(0), channel(5), channel(10), 255]
 }
 
 impl Dump {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use supercycle_formats::tiles;
+
 use crate::pack::Art;
 use crate::{Dump, Hash, Pack};
 
@@ -37,16 +39,11 @@ impl Place {
     }
 
     fn pixels(self, vram: &[u8; 0x10000]) -> [u8; 64] {
-        let byte = |word: usize, high: usize| vram[(2 * (usize::from(self.address) + word) + high) & 0xFFFF];
-        let depth = match self.kind {
-            Kind::Background(depth) => usize::from(depth),
-            Kind::Sprite => 4,
-            Kind::Mode7 => return std::array::from_fn(|pixel| byte(pixel, 1)),
-        };
-        std::array::from_fn(|pixel| {
-            let bit = |plane: usize| byte(plane / 2 * 8 + pixel / 8, plane % 2) >> (7 - pixel % 8) & 1;
-            (0..depth).fold(0, |value, plane| value | bit(plane) << plane)
-        })
+        match self.kind {
+            Kind::Background(depth) => tiles::planar(vram, self.address.into(), depth),
+            Kind::Sprite => tiles::planar(vram, self.address.into(), 4),
+            Kind::Mode7 => tiles::mode7(vram, self.address.into()),
+        }
     }
 }
 

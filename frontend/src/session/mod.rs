@@ -65,6 +65,8 @@ pub struct Session {
     pub script: Option<Script>,
     /// What the script has drawn over the picture.
     pub drawing: Overlay,
+    /// How many frames in a row the script has made slow.
+    slow_script_frames: u32,
     pub folder: PathBuf,
     /// The switches for old ROM hacks that the game has shown a need for.
     pub faults_seen: Leniency,
@@ -114,6 +116,7 @@ impl Session {
             script: None,
             debugging: None,
             drawing: Overlay::default(),
+            slow_script_frames: 0,
             folder,
             faults_seen: Leniency::default(),
             setup,

@@ -1,7 +1,7 @@
 //! Running a Lua script beside the game.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use supercycle::Console;
@@ -16,6 +16,9 @@ use crate::disk;
 /// Of what a script prints in one frame, only this many lines at the end are shown.
 const LINES_SHOWN: usize = 20;
 const LONGEST_LINE: usize = 300;
+/// The menus wait for each frame, so a script that is always this slow could not be stopped from them.
+const SLOW_FRAME: Duration = Duration::from_millis(250);
+const MOST_SLOW_FRAMES: u32 = 10;
 
 impl Session {
     /// Replaces the running script, unless the new one cannot be read.
@@ -40,7 +43,7 @@ impl Session {
     }
 
     pub fn stop_script(&mut self) {
-        (self.script, self.drawing) = (None, Overlay::default());
+        (self.script, self.drawing, self.slow_script_frames) = (None, Overlay::default(), 0);
     }
 
     fn script_access(&self) -> Access {
@@ -66,10 +69,20 @@ impl Session {
             plain(&mut self.console);
             return self.console.samples().clone_into(&mut self.sound);
         };
+        let start = Instant::now();
         script.run_frame(&mut self.console, &mut self.sound, |console, traps| {
             if traps.is_empty() { plain(console) } else { traps.run_frame(console) }
         });
         self.heed_script();
+        self.note_script_time(start.elapsed());
+    }
+
+    fn note_script_time(&mut self, frame: Duration) {
+        self.slow_script_frames = if frame > SLOW_FRAME { self.slow_script_frames + 1 } else { 0 };
+        if self.slow_script_frames >= MOST_SLOW_FRAMES {
+            self.services.notices.warn("The script was stopped, as it held up every frame");
+            self.stop_script();
+        }
     }
 
     fn heed_script(&mut self) {
@@ -141,6 +154,19 @@ mod tests {
         let kept: Vec<_> = kept.map(|path| std::fs::read(path).unwrap()).collect();
         assert!(kept == [[0xAA; 2048]], "{} saves are kept", kept.len());
         assert_eq!(home.read("road.srm").unwrap()[0x100], 10);
+    }
+
+    #[test]
+    fn only_a_script_that_slows_every_frame_is_stopped() {
+        let home = Home::new();
+        let mut session = open(&home, "road.sfc", BUILT_IN);
+        session.run_script(&home.file("slow.lua", b"snes.on_frame(print)"), false).unwrap();
+        // Nine slow frames, a quick one, and then ten.
+        for frame in 0..20 {
+            assert!(session.script.is_some());
+            session.note_script_time(super::SLOW_FRAME * if frame == 9 { 0 } else { 2 });
+        }
+        assert!(session.script.is_none() && home.heard("held up every frame"));
     }
 
     #[test]
