@@ -1,6 +1,6 @@
 //! Bounded reads, atomic writes, and a thread on which slow writes hold nobody up.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc;
@@ -16,7 +16,7 @@ pub fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
 }
 
 pub fn read_if_there(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>> {
-    match File::open(path).and_then(|file| limits::read_at_most(file, limit)) {
+    match limits::read_file(path, limit) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
         result => result.map(Some).with_context(|| format!("{} cannot be read", path.display())),
     }

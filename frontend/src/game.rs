@@ -1,7 +1,6 @@
 //! From a path to a ROM that is ready to run: archives, patches and the user's overrides.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
 
@@ -147,7 +146,7 @@ fn find(location: &Location) -> anyhow::Result<Contents> {
     if location.is_built_in() {
         return Ok(Contents::One(Image { name: String::new(), bytes: BUILT_IN.into() }));
     }
-    let file = BufReader::new(File::open(&location.path)?);
+    let file = BufReader::new(limits::open(&location.path)?);
     Ok(match &location.member {
         Some(name) => Contents::One(rom_file::member(file, name)?),
         None => rom_file::find(file)?,

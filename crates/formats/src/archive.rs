@@ -1,5 +1,8 @@
 //! Zip, 7z, gzip and plain files behind one interface, told apart by their first bytes.
 
+mod listing;
+
+use std::collections::HashMap;
 use std::io::{self, Read, Seek};
 
 use sevenz_rust2::{BlockDecoder, Password};
@@ -27,6 +30,9 @@ pub enum ArchiveError {
     /// More than [`limits::ARCHIVE_MEMBERS`] files.
     #[error("the archive holds more than {} files", limits::ARCHIVE_MEMBERS)]
     TooManyMembers,
+    /// Its list of files is past this many bytes.
+    #[error("the archive's list of files is larger than the limit of {} MiB", .0 >> 20)]
+    LongList(usize),
 }
 
 impl From<sevenz_rust2::Error> for ArchiveError {
@@ -34,6 +40,9 @@ impl From<sevenz_rust2::Error> for ArchiveError {
         match error {
             sevenz_rust2::Error::PasswordRequired => Self::Password,
             sevenz_rust2::Error::UnsupportedCompressionMethod(method) if method.contains("AES") => Self::Password,
+            sevenz_rust2::Error::MaxMemLimited { .. } => {
+                Self::SevenZip(format!("its dictionary is larger than the limit of {} MiB", limits::DICTIONARY >> 20))
+            }
             error => Self::SevenZip(error.to_string()),
         }
     }
@@ -52,7 +61,7 @@ pub struct Member {
 enum Kind<R> {
     Plain(R),
     Gzip(R),
-    Zip(zip::ZipArchive<R>),
+    Zip(zip::ZipArchive<listing::Metered<R>>),
     SevenZip(R, Box<sevenz_rust2::Archive>),
 }
 
@@ -72,7 +81,7 @@ impl<R: Read + Seek> Archive<R> {
         let whole = || vec![Member { name: String::new(), size, index: 0 }];
         let (kind, mut members) = match signature[..] {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-                let mut zip = zip::ZipArchive::new(reader)?;
+                let mut zip = listing::zip(reader, size)?;
                 if zip.len() > limits::ARCHIVE_MEMBERS {
                     return Err(ArchiveError::TooManyMembers);
                 }
@@ -80,6 +89,7 @@ impl<R: Read + Seek> Archive<R> {
                 (Kind::Zip(zip), members)
             }
             [b'7', b'z', 0xBC, 0xAF, 0x27, 0x1C] => {
+                listing::check_seven_zip(&mut reader, size)?;
                 let contents = sevenz_rust2::Archive::read_with_memory_limit(
                     &mut reader,
                     &Password::empty(),
@@ -112,6 +122,17 @@ impl<R: Read + Seek> Archive<R> {
         matches!(self.kind, Kind::Zip(_) | Kind::SevenZip(..))
     }
 
+    /// How many bytes have to be unpacked to read these members. In a solid block, that is all up to the last of them.
+    pub fn cost(&self, wanted: &[Member]) -> u64 {
+        let Kind::SevenZip(_, contents) = &self.kind else {
+            return wanted.iter().map(|member| member.size).fold(0, u64::saturating_add);
+        };
+        let blocks = &contents.stream_map.file_block_index;
+        let last: HashMap<_, _> = wanted.iter().map(|member| (blocks.get(member.index), member.index)).collect();
+        let is_passed = |index: &usize| last.get(&blocks.get(*index)).is_some_and(|last| index <= last);
+        (0..contents.files.len()).filter(is_passed).map(|index| contents.files[index].size).fold(0, u64::saturating_add)
+    }
+
     /// Unpacks one member of at most `limit` bytes.
     pub fn read(&mut self, member: &Member, limit: usize) -> Result<Vec<u8>, ArchiveError> {
         let mut found = Vec::new();
@@ -135,8 +156,14 @@ impl<R: Read + Seek> Archive<R> {
                 Kind::Plain(reader) => read_at_most(rewound(reader)?, limit)?,
                 Kind::Gzip(reader) => read_at_most(flate2::read::MultiGzDecoder::new(rewound(reader)?), limit)?,
                 Kind::Zip(zip) => {
-                    if zip.by_index_raw(member.index)?.encrypted() {
+                    let (encrypted, packed) =
+                        zip.by_index_raw(member.index).map(|file| (file.encrypted(), file.compressed_size()))?;
+                    if encrypted {
                         return Err(ArchiveError::Password);
+                    }
+                    // Many small members could share one long run of empty blocks.
+                    if packed > 2 * member.size + 128 {
+                        return Err(io::Error::other("the zip archive has a file that is mostly padding").into());
                     }
                     read_at_most(zip.by_index(member.index)?, member.size as usize)?
                 }
@@ -180,6 +207,9 @@ fn read_block<R: Read + Seek>(
     let block = block_of(&wanted[0]).ok_or_else(missing)?;
     if contents.blocks[block].get_unpack_size() > limits::SOLID_BLOCK {
         return Err(ArchiveError::SevenZip(format!("it has a solid block of over {} GiB", limits::SOLID_BLOCK >> 30)));
+    }
+    if contents.blocks[block].coders.len() > limits::SEVEN_ZIP_CODERS {
+        return Err(ArchiveError::SevenZip(format!("it chains more than {} methods", limits::SEVEN_ZIP_CODERS)));
     }
     let before = wanted.len();
     let password = Password::empty();

@@ -1,6 +1,6 @@
 //! The files around a SNES game: archives, patches, cheats, state files, movies and symbols.
 //!
-//! Bytes go in and values come out: only [`companions`] opens paths. Every reader has a limit in [`limits`] and a
+//! Bytes go in and values come out: only [`companions`] and [`limits`] open paths. Every reader has a limit in [`limits`] and a
 //! typed error whose text is fit to show to a user. docs/formats.md describes the layouts.
 #![forbid(unsafe_code)]
 

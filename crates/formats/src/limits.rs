@@ -1,6 +1,8 @@
 //! The largest inputs that are accepted.
 
+use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
 const MIB: usize = 1 << 20;
 
@@ -22,7 +24,13 @@ pub const MOVIE_FRAMES: usize = 24 * 60 * 60 * 60;
 pub const CHEATS: usize = 10_000;
 /// Files in an archive.
 pub const ARCHIVE_MEMBERS: usize = 50_000;
-/// Bytes unpacked to tell which files of an archive are ROMs. Larger archives are listed by name and size.
+/// A zip archive's list of files.
+pub const ZIP_LIST: usize = 16 * MIB;
+/// A 7z archive's list of files, unpacked. Each byte of it can claim a file, which takes about 100 bytes to hold.
+pub const SEVEN_ZIP_LIST: usize = 4 * MIB;
+/// Methods that a 7z block passes through. 7-Zip uses four at most, and a fifth for a password.
+pub const SEVEN_ZIP_CODERS: usize = 5;
+/// Bytes unpacked to tell which files of an archive are ROMs, with all that precedes them in a solid block. Larger archives are listed by name and size.
 pub const ARCHIVE_SEARCH: u64 = 64 << 20;
 /// Bytes of a solid 7z block that are unpacked to reach one file.
 pub const SOLID_BLOCK: u64 = 4 << 30;
@@ -30,6 +38,23 @@ pub const SOLID_BLOCK: u64 = 4 << 30;
 pub const DICTIONARY: usize = 512 * MIB;
 /// Files of one size that are tried as a part of split firmware. Those with its usual name come first.
 pub const FIRMWARE_PARTS: usize = 32;
+
+/// Opens a regular file. A pipe or a device could keep its reader waiting for ever.
+pub fn open(path: &Path) -> io::Result<File> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is a folder, a pipe or a device, not a file"));
+    }
+    File::open(path)
+}
+
+/// Reads a regular file. One of more than `limit` bytes is refused unread.
+pub fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = open(path)?;
+    if file.metadata()?.len() > limit as u64 {
+        return Err(too_large(limit));
+    }
+    read_at_most(file, limit)
+}
 
 /// Reads to the end, or fails with [`io::ErrorKind::FileTooLarge`] as soon as more than `limit` bytes have come.
 pub fn read_at_most(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {

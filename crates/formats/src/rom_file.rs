@@ -23,8 +23,8 @@ pub enum RomFileError {
     #[error("the archive has no file called {0:?}")]
     NoSuchMember(String),
     /// The archive is past [`limits::ARCHIVE_SEARCH`], so its best ROM is unknown.
-    #[error("the archive is a collection of {0} files, too large to search: unpack the one that you want")]
-    Collection(usize),
+    #[error("the archive is too large to search for a ROM, past {} MiB: unpack the one that you want", limits::ARCHIVE_SEARCH >> 20)]
+    Collection,
 }
 
 /// An image as it was stored, with its copier header if it has one.
@@ -61,10 +61,15 @@ pub fn find(reader: impl Read + Seek) -> Result<Contents, RomFileError> {
     if members.is_empty() && !archive.members().is_empty() {
         return Err(ArchiveError::Io(limits::too_large(limits::ROM)).into());
     }
-    if members.iter().map(|member| member.size).sum::<u64>() > limits::ARCHIVE_SEARCH {
+    if archive.cost(&members) > limits::ARCHIVE_SEARCH {
         // Dumps come in whole banks, with or without a copier header.
         let names = members.into_iter().filter(|member| member.size % 512 == 0).map(|member| member.name);
-        return Ok(Contents::Several { names: names.collect(), best: None });
+        let names: Vec<_> = names.collect();
+        return if names.is_empty() {
+            Err(RomFileError::NoRom(None))
+        } else {
+            Ok(Contents::Several { names, best: None })
+        };
     }
 
     let mut names = Vec::new();
@@ -101,7 +106,7 @@ pub fn member(reader: impl Read + Seek, name: &str) -> Result<Image, RomFileErro
 pub fn best_image(reader: impl Read + Seek) -> Result<Image, RomFileError> {
     match find(reader)? {
         Contents::One(image) | Contents::Several { best: Some(image), .. } => Ok(image),
-        Contents::Several { names, best: None } => Err(RomFileError::Collection(names.len())),
+        Contents::Several { best: None, .. } => Err(RomFileError::Collection),
     }
 }
 

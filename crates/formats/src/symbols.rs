@@ -31,7 +31,7 @@ fn hex(text: &str) -> Option<u32> {
 
 /// A name, its value, and whether that is an address in the program and not a constant.
 fn entry<'a>(line: &'a str, section: &str) -> Option<(&'a str, u32, bool)> {
-    match line.split_whitespace().collect::<Vec<_>>()[..] {
+    match line.split_whitespace().take(4).collect::<Vec<_>>()[..] {
         ["al", address, name] => Some((name.trim_start_matches('.'), hex(address.trim_start_matches("C:"))?, true)),
         ["sym", fields] => {
             let field = |key| fields.split(',').find_map(|field| field.strip_prefix(key));

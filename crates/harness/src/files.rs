@@ -1,7 +1,7 @@
 //! Reading ROMs and writing results, with errors that name the file.
 
 use std::fs::File;
-use std::io::{BufWriter, Cursor, Read, Seek};
+use std::io::{BufReader, BufWriter, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -26,14 +26,14 @@ pub enum Program {
 /// Reads a ROM, plain or in an archive, or an `.spc` file. The contents decide which it is.
 pub fn load(path: &Path) -> Result<Program> {
     let load = || -> Result<Program> {
-        let (mut file, mut start) = (File::open(path)?, Vec::new());
+        let (mut file, mut start) = (limits::open(path)?, Vec::new());
         (&file).take(SPC_FILE_SIZE as u64).read_to_end(&mut start)?;
         if is_spc_file(&start) {
             return Ok(Program::Tune(Box::new(ApuState::from_spc_file(&start)?)));
         }
         file.rewind()?;
         let folders: Vec<_> = std::env::var_os(FIRMWARE_VARIABLE).iter().flat_map(std::env::split_paths).collect();
-        let (rom, companions) = companions::attach(rom_file::best_rom(file)?, Some(path), &folders)
+        let (rom, companions) = companions::attach(rom_file::best_rom(BufReader::new(file))?, Some(path), &folders)
             .map_err(|missing| anyhow::anyhow!("{missing} ({FIRMWARE_VARIABLE} can name more folders)"))?;
         companions.iter().for_each(|companion| eprintln!("{companion}"));
         Ok(Program::Rom(rom))
@@ -44,7 +44,7 @@ pub fn load(path: &Path) -> Result<Program> {
 /// Reads a movie for `rom`, and sets a console up for its first frame.
 pub fn movie(path: &Path, rom: &Rom) -> Result<(Movie, Setup, Console)> {
     let load = || -> Result<_> {
-        let movie = Movie::load(&limits::read_at_most(File::open(path)?, limits::MOVIE)?, rom)?;
+        let movie = Movie::load(&limits::read_file(path, limits::MOVIE)?, rom)?;
         let (setup, console) = movie.begin(rom)?;
         Ok((movie, setup, console))
     };
@@ -66,9 +66,7 @@ pub fn write_in_new_folder(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Reads a whole file of at most `limit` bytes.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    File::open(path)
-        .and_then(|file| limits::read_at_most(file, limit))
-        .with_context(|| format!("cannot read {}", path.display()))
+    limits::read_file(path, limit).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Reads a text file of at most `limit` bytes.
@@ -84,7 +82,7 @@ pub fn rom(path: &Path) -> Result<Rom> {
 
 /// The bytes of a ROM, out of any archive, for another emulator to make of them what it will.
 pub fn image(path: &Path) -> Result<Vec<u8>> {
-    let read = || -> Result<_> { Ok(rom_file::best_image(File::open(path)?)?.bytes) };
+    let read = || -> Result<_> { Ok(rom_file::best_image(BufReader::new(limits::open(path)?))?.bytes) };
     read().with_context(|| format!("cannot load {}", path.display()))
 }
 

@@ -278,3 +278,10 @@ fn the_honesty_gate_can_fail() {
         ["t/dsp", "t/unnamed"]
     );
 }
+
+#[test]
+fn a_manifest_is_found_whatever_the_case_of_its_suffix() {
+    let folder =
+        folder_with(&[("a.sfc", &counter("", 0)), ("A.Suite.TOML", b"[[case]]\nrom='a.sfc'\nframes=9\nport=true")]);
+    assert_eq!(call(&folder, "suite --filter A/a.sfc"), (0, "1 passed, 0 failed\n".into()));
+}

@@ -34,21 +34,25 @@ pub fn read_cht(bytes: &[u8]) -> Result<Vec<Entry>, ListError> {
         return Err(ListError::TooLarge);
     }
     let text = crate::text(bytes);
-    let mut cheats: BTreeMap<u32, HashMap<String, &str>> = BTreeMap::new();
+    let mut cheats: BTreeMap<(u32, u32), HashMap<String, &str>> = BTreeMap::new();
+    // How often each number has been used again, as it is in two lists that were joined.
+    let mut repeats: HashMap<u32, u32> = HashMap::new();
     let mut has_count = false;
-    for (index, line) in text.lines().map(str::trim).enumerate() {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    for (index, line) in lines.map(str::trim).enumerate() {
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
         let (key, value) = line.split_once('=').ok_or(ListError::Line(index + 1))?;
-        let (key, value) = (key.trim().to_lowercase(), value.trim());
-        let value =
-            value.strip_prefix('"').map_or(value, |rest| rest.rsplit_once('"').map_or(rest, |(inner, _)| inner));
+        let (key, value) = (key.trim().to_lowercase(), unquoted(value.trim()));
         has_count |= key == "cheats";
         if let Some((number, field)) = key.strip_prefix("cheat").and_then(|rest| rest.split_once('_'))
             && let Ok(number) = number.parse()
         {
-            cheats.entry(number).or_default().insert(field.into(), value);
+            let repeat = repeats.entry(number).or_default();
+            let known = cheats.get(&(*repeat, number)).and_then(|fields| fields.get(field));
+            *repeat += u32::from(known.is_some_and(|&known| known != value));
+            cheats.entry((*repeat, number)).or_default().insert(field.into(), value);
         }
     }
     if cheats.is_empty() && !has_count {
@@ -60,6 +64,14 @@ pub fn read_cht(bytes: &[u8]) -> Result<Vec<Entry>, ListError> {
         enabled: fields.get("enable").is_some_and(|&on| on.eq_ignore_ascii_case("true") || on == "1"),
     };
     Ok(cheats.into_values().map(entry).collect())
+}
+
+/// A value without its quotes, or without the comment that follows it.
+fn unquoted(value: &str) -> &str {
+    match value.strip_prefix('"') {
+        Some(rest) => rest.rsplit_once('"').map_or(rest, |(inner, _)| inner),
+        None => value.split_once(" #").or(value.split_once("\t#")).map_or(value, |(value, _)| value.trim_end()),
+    }
 }
 
 /// RetroArch's own cheats (handler 1) give an offset into work RAM. Those that set whole bytes become raw codes.

@@ -1,7 +1,6 @@
 //! Finds firmware by its contents, whatever its files are called.
 
 use std::fmt;
-use std::fs::File;
 use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
@@ -95,9 +94,7 @@ pub fn find(
     paths.retain(|path| path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("srm")));
     let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file())?.len().try_into().ok();
     let files: Vec<(&PathBuf, usize)> = paths.iter().filter_map(|path| Some((path, size(path)?))).collect();
-    let read = |&(path, size): &(&PathBuf, usize)| {
-        Some((path.clone(), limits::read_at_most(File::open(path).ok()?, size).ok()?))
-    };
+    let read = |&(path, size): &(&PathBuf, usize)| Some((path.clone(), limits::read_file(path, size).ok()?));
 
     let whole = files.iter().filter(|file| kind.fits(file.1)).filter_map(read);
     let parts =

@@ -1,5 +1,5 @@
 //! The files that a cartridge needs besides its ROM: firmware, and an MSU-1 pack. These have to be searched for and
-//! streamed, so this module alone opens paths.
+//! streamed, so this module opens paths.
 
 pub mod firmware;
 mod msu1;

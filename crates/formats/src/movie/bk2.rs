@@ -80,14 +80,15 @@ fn check_header(header: &str, rom: &Rom) -> Result<Region, MovieError> {
 
 fn read_log(log: &str) -> Result<Vec<Input>, MovieError> {
     let mut columns = Vec::new();
-    let mut inputs = Vec::new();
+    let frames = log.lines().filter(|line| line.trim_start().starts_with('|')).take(limits::MOVIE_FRAMES + 1).count();
+    if frames > limits::MOVIE_FRAMES {
+        return refuse(format!("it has more than the limit of {} frames", limits::MOVIE_FRAMES));
+    }
+    let mut inputs = Vec::with_capacity(frames);
     for (index, line) in log.lines().map(str::trim).enumerate() {
         if let Some((_, names)) = line.split_once(':').filter(|(key, _)| key.eq_ignore_ascii_case("LogKey")) {
             columns = names.split(['#', '|']).filter(|name| !name.is_empty()).take(256).map(column).collect();
         } else if line.starts_with('|') {
-            if inputs.len() == limits::MOVIE_FRAMES {
-                return refuse(format!("it has more than the limit of {} frames", limits::MOVIE_FRAMES));
-            }
             inputs.push(
                 read_frame(line, &columns).or_else(|why| refuse(format!("line {} of its log {why}", index + 1)))?,
             );

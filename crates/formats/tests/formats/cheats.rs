@@ -52,9 +52,12 @@ fn cht_files_in_the_forms_that_people_save() {
     let utf16 = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let messy = format!("\u{FEFF}\n# mine\n{}\n\n", clean.replace("cheat", "  CHEAT").replace("true", "\"TRUE\""))
         .replace('\n', "\r\n");
-    for file in [clean.into_bytes(), messy.into_bytes(), utf16] {
+    let (commented, old_mac) = (clean.replace("true", "true  # mine"), clean.replace('\n', "\r"));
+    for file in [clean.into_bytes(), messy.into_bytes(), utf16, commented.into_bytes(), old_mac.into_bytes()] {
         assert_eq!(read_cht(&file).unwrap(), entries);
     }
+    let joined = write_cht(&entries[..1]) + &write_cht(&entries[1..]);
+    assert_eq!(read_cht(joined.as_bytes()).unwrap(), entries);
     assert_eq!(read_cht(b"cheats = 1\n<html>"), Err(ListError::Line(2)));
     assert_eq!(read_cht(b"volume = 1"), Err(ListError::NotAList));
 }

@@ -308,9 +308,9 @@ fn first_different_frame(path: &Path, actual: &str) -> Option<String> {
         Ok(text) => text,
         Err(error) => return Some(format!("{error:#}; suite --bless makes it")),
     };
-    let recorded: Vec<&str> = recorded.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let actual: Vec<&str> = actual.lines().collect();
-    let frame = (0..recorded.len().max(actual.len())).find(|&frame| recorded.get(frame) != actual.get(frame))?;
-    let [recorded, actual] = [recorded, actual].map(|lines| lines.get(frame).copied().unwrap_or("nothing"));
-    Some(format!("a first difference in frame {frame}: {actual}, where {recorded} was recorded"))
+    let (mut recorded, mut actual) = (recorded.lines().map(str::trim).filter(|line| !line.is_empty()), actual.lines());
+    let pairs = std::iter::repeat_with(|| [recorded.next(), actual.next()]).take_while(|pair| *pair != [None; 2]);
+    let (frame, pair) = pairs.enumerate().find(|(_, [recorded, actual])| recorded != actual)?;
+    let [recorded, actual] = pair.map(|line| line.unwrap_or("nothing"));
+    Some(format!("a first difference in frame {frame}: {actual}, where {recorded:.80} was recorded"))
 }

@@ -18,6 +18,9 @@ use supercycle_formats::symbols::Symbols;
 use crate::files;
 use condition::Condition;
 
+/// In one case, which holds all its pictures in memory.
+const MOST_GOLDENS: usize = 16;
+
 /// A console's television standard.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -159,7 +162,13 @@ impl Case {
         // With nothing else to go by, a ROM that has the port must exit through it: a hang is no pass.
         let implied = (self.port && self.expect.is_empty()).then(|| "exit".to_owned());
         let until = self.until.as_ref().or(implied.as_ref()).map(parse).transpose()?;
-        let expect = self.expect.iter().map(parse).collect::<anyhow::Result<_>>()?;
+        let (mut expect, mut goldens) = (Vec::new(), 0);
+        for text in &self.expect {
+            let condition = parse(text)?;
+            goldens += usize::from(condition.golden().is_some());
+            anyhow::ensure!(goldens <= MOST_GOLDENS, "it names more than the limit of {MOST_GOLDENS} golden files");
+            expect.push(condition);
+        }
         let checks = Checks { symbols, until, expect };
         anyhow::ensure!(
             checks.until.as_ref().is_none_or(Condition::is_momentary),

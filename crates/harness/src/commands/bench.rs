@@ -140,7 +140,7 @@ impl Arguments {
             input: Option<String>,
         }
 
-        let bytes = supercycle_formats::limits::read_at_most(std::fs::File::open(list)?, LIST_LIMIT)?;
+        let bytes = supercycle_formats::limits::read_file(list, LIST_LIMIT)?;
         let (text, folder) = (supercycle_formats::text(&bytes), list.parent().unwrap_or(list));
         let reader = csv::ReaderBuilder::new().delimiter(b'\t').flexible(true).from_reader(text.as_bytes());
         let workload = |Line { path, frames, input }| {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use supercycle_formats::limits;
 
 use super::suite::Manifests;
 use super::{Verdict, printable};
@@ -24,15 +25,27 @@ pub struct Arguments {
     host: String,
 }
 
-fn git(arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<std::process::Output> {
-    arguments(Command::new("git").env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null()))
-        .output()
-        .context("cannot run git")
+fn git() -> Command {
+    let mut git = Command::new("git");
+    git.env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+    git
+}
+
+/// A blob's bytes, or none if the clone lacks it.
+fn read_blob(clone: &Path, blob: &str) -> Result<Vec<u8>> {
+    let mut git = git();
+    git.arg("-C").arg(clone).args(["cat-file", "blob", blob]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = git.spawn().context("cannot run git")?;
+    // Closing the pipe ends git.
+    let bytes = limits::read_at_most(child.stdout.take().context("no pipe")?, limits::ROM);
+    child.wait()?;
+    bytes.with_context(|| format!("cannot fetch the blob {blob}"))
 }
 
 /// A clone with no files in it. Git downloads each as it is asked for.
 fn download(url: &str, into: &Path) -> Result<()> {
-    let output = git(|git| git.args(["clone", "--quiet", "--bare", "--filter=blob:none", "--"]).arg(url).arg(into))?;
+    let output = git().args(["clone", "--quiet", "--bare", "--filter=blob:none", "--"]).arg(url).arg(into).output();
+    let output = output.context("cannot run git")?;
     ensure!(output.status.success(), "cannot clone {url}: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
 }
@@ -57,9 +70,7 @@ impl Arguments {
                 }
             }
             for (path, blob) in roms {
-                let read = |clone: &PathBuf| {
-                    git(|git| git.arg("-C").arg(clone).args(["cat-file", "blob", blob])).map(|output| output.stdout)
-                };
+                let read = |clone: &PathBuf| read_blob(clone, blob);
                 match clones.iter().map(read).find(|bytes| bytes.as_ref().map_or(true, |bytes| blob_id(bytes) == blob))
                 {
                     Some(bytes) => {

@@ -13,6 +13,10 @@ use crate::files;
 
 const SUFFIX: &str = ".suite.toml";
 const SIZE_LIMIT: usize = 16 << 20;
+/// Each case gets a copy of the defaults. This bounds the text of all those copies.
+const DEFAULTS_LIMIT: usize = 64 << 20;
+/// GitHub's longest owner, a slash, and its longest name.
+const LONGEST_REPOSITORY: usize = 39 + 1 + 100;
 
 /// Where outside ROMs come from. The other keys are for people.
 #[derive(Deserialize)]
@@ -62,6 +66,16 @@ pub fn stays_inside(path: &Path) -> bool {
     path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
+/// Whether writing to `path` would make or replace a regular file within `folder`, wherever links lead.
+pub fn is_file_within(path: &Path, folder: &Path) -> bool {
+    let (path, folder) = (Path::new(".").join(path), Path::new(".").join(folder));
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
+    let real = existing.and_then(|part| part.canonicalize().ok()).zip(folder.canonicalize().ok());
+    path.strip_prefix(&folder).is_ok_and(stays_inside)
+        && real.is_some_and(|(real, folder)| real.starts_with(folder))
+        && (path.is_file() || !path.exists())
+}
+
 /// The id that git gives to a file with these bytes.
 pub fn blob_id(bytes: &[u8]) -> String {
     format!("{:x}", Sha1::new_with_prefix(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize())
@@ -99,7 +113,8 @@ impl Manifest {
                 let repository =
                     &self.sources.get(&source).with_context(|| format!("there is no [sources.{source}]"))?.repository;
                 let blob = blob.filter(|id| id.len() == 40 && id.bytes().all(|c| c.is_ascii_hexdigit()));
-                let plain = repository.bytes().all(|c| c.is_ascii_alphanumeric() || b"/-_.".contains(&c));
+                let plain = repository.len() <= LONGEST_REPOSITORY
+                    && repository.bytes().all(|c| c.is_ascii_alphanumeric() || b"/-_.".contains(&c));
                 let within = Path::new(repository).join(&case.rom);
                 ensure!(plain && repository.split('/').count() == 2, "the repository {repository:?} is not owner/name");
                 ensure!(stays_inside(&within), "an outside ROM's path must stay within its repository");
@@ -125,6 +140,11 @@ fn read(path: &Path, suite: &str, roms: &Path) -> Result<Vec<Entry>> {
 /// The cases in the text of a manifest called `suite` that lies in `folder`.
 pub fn parse(text: &str, suite: &str, folder: &Path, roms: &Path) -> Result<Vec<Entry>> {
     let mut manifest: Manifest = toml::from_str(text)?;
+    ensure!(
+        manifest.defaults.to_string().len().saturating_mul(manifest.case.len()) <= DEFAULTS_LIMIT,
+        "its defaults, copied into every case, are larger than the limit of {} MiB",
+        DEFAULTS_LIMIT >> 20
+    );
     let tables = std::mem::take(&mut manifest.case).into_iter().zip(1..);
     tables
         .map(|(table, number)| manifest.entry(table, suite, folder, roms).with_context(|| format!("in case {number}")))
@@ -146,8 +166,9 @@ pub fn find(paths: &[PathBuf], roms: &Path) -> Result<Vec<Entry>> {
             // Of several paths, two may hold manifests of one name.
             let relative = if paths.len() > 1 { found.path() } else { relative };
             let name = relative.to_string_lossy().replace('\\', "/");
-            if found.path().is_file() && (found.depth() == 0 || name.ends_with(SUFFIX)) {
-                let suite = name.trim_end_matches(SUFFIX).trim_end_matches(".toml");
+            let stem = |suffix| name.to_ascii_lowercase().strip_suffix(suffix).map(|stem| &name[..stem.len()]);
+            if found.path().is_file() && (found.depth() == 0 || stem(SUFFIX).is_some()) {
+                let suite = stem(SUFFIX).or(stem(".toml")).unwrap_or(&name);
                 entries.extend(
                     read(found.path(), suite, roms)
                         .with_context(|| format!("cannot read {}", found.path().display()))?,

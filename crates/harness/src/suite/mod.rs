@@ -103,7 +103,7 @@ fn attempt(entry: &Entry, options: &Options) -> Result<Result<Outcome, String>> 
     ensure!(entry.basis.is_none() || rom.tier() != Tier::BestEffort, "a BestEffort board cannot back a scored case");
     if options.bless {
         let checks = case.checks(&entry.folder)?;
-        let inside = |path: &std::path::Path| path.strip_prefix(&entry.folder).is_ok_and(manifest::stays_inside);
+        let inside = |path: &std::path::Path| manifest::is_file_within(path, &entry.folder);
         let is_golden = |path: &std::path::Path| path.extension().is_some_and(|kind| kind == "png" || kind == "frames");
         ensure!(
             checks.all().filter_map(|check| check.golden()).all(|path| inside(path) && is_golden(path)),

@@ -4,13 +4,12 @@ mod spc700;
 mod wdc65816;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use supercycle_formats::limits::read_at_most;
+use supercycle_formats::limits;
 use supercycle_plain::Rng;
 
 pub use spc700::Spc700;
@@ -150,12 +149,11 @@ pub fn check_file(path: &Path) -> Result<Vec<(String, Outcome)>> {
         psw: Option<IgnoredAny>,
     }
 
-    let file = File::open(path)?;
     let packed = path.extension().is_some_and(|extension| extension == "gz");
     let bytes = if packed {
-        read_at_most(flate2::read::GzDecoder::new(file), FILE_LIMIT)
+        limits::read_at_most(flate2::read::GzDecoder::new(limits::open(path)?), FILE_LIMIT)
     } else {
-        read_at_most(file, FILE_LIMIT)
+        limits::read_file(path, FILE_LIMIT)
     }?;
     let text = supercycle_formats::text(&bytes);
     let outlines: Vec<Outline> = serde_json::from_str(&text)?;
