@@ -68,11 +68,71 @@ pub fn read(host: &Host, devices: [Device; 2], lines: usize) -> Controllers {
                 controllers.pointers[1] = gun(host, port, lines, &buttons);
             }
             Device::Justifier => {
-                controllers.pointers =
-                    [port + 1, port].map(|port| gun(host, port, lines, &[(GUN_START, PointerButtons::SECONDARY)]));
+                let justifier = |port| gun(host, port, lines, &[(GUN_START, PointerButtons::SECONDARY)]);
+                controllers.pointers[1] = justifier(port);
+                // A mouse in the first port has the pink gun's pointer.
+                if devices[0] != Device::Mouse {
+                    controllers.pointers[0] = justifier(port + 1);
+                }
             }
             Device::Pad | Device::Multitap | Device::Unplugged => {}
         }
     }
     controllers
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    /// A port, a device, an id and its value. The numbers are written as libretro.h has them.
+    type Control = (c_uint, c_uint, c_uint, i16);
+
+    thread_local!(static CONTROLS: RefCell<Vec<Control>> = RefCell::default());
+
+    extern "C" fn input(port: c_uint, device: c_uint, _: c_uint, id: c_uint) -> i16 {
+        CONTROLS.with_borrow(|all| all.iter().find(|c| (c.0, c.1, c.2) == (port, device, id)).map_or(0, |c| c.3))
+    }
+
+    fn pointers(ids: [c_uint; 2], lines: usize, controls: &[Control]) -> [(i16, i16, PointerButtons); 2] {
+        CONTROLS.set(controls.into());
+        let controllers = read(&Host { input: Some(input), ..Host::NONE }, ids.map(device), lines);
+        controllers.pointers.map(|pointer| (pointer.x, pointer.y, pointer.buttons))
+    }
+
+    const NONE: PointerButtons = PointerButtons::empty();
+
+    #[test]
+    fn each_mouse_moves_and_clicks_in_its_own_port() {
+        let controls = [(0, 2, 0, -5), (0, 2, 1, 7), (0, 2, 2, 1), (1, 2, 0, 3), (1, 2, 3, 1)];
+        let first = (-5, 7, PointerButtons::PRIMARY);
+        assert_eq!(pointers([2, 2], 224, &controls), [first, (3, 0, PointerButtons::SECONDARY)]);
+        assert_eq!(pointers([2, 0x204], 224, &controls)[0], first);
+    }
+
+    #[test]
+    fn a_gun_spans_the_picture_and_reloads_off_it() {
+        let scope = |lines, controls: &[Control]| pointers([1, 0x104], lines, controls)[1];
+        assert_eq!(scope(224, &[(1, 4, 13, -0x7FFF), (1, 4, 14, -0x7FFF)]), (0, 0, NONE));
+        assert_eq!(scope(239, &[(1, 4, 13, 0x7FFF), (1, 4, 14, 0x7FFF)]), (255, 238, NONE));
+        for (id, button) in [
+            (2, PointerButtons::PRIMARY),
+            (3, PointerButtons::SECONDARY),
+            (4, PointerButtons::TURBO),
+            (6, PointerButtons::PAUSE),
+        ] {
+            assert_eq!(scope(224, &[(1, 4, id, 1)]), (128, 112, button));
+        }
+        assert_eq!(scope(224, &[(1, 4, 15, 1)]), (-1, -1, NONE));
+        assert_eq!(scope(224, &[(1, 4, 16, 1)]), (-1, -1, PointerButtons::PRIMARY));
+    }
+
+    #[test]
+    fn the_second_justifier_is_the_third_player() {
+        // A quarter of the way across is pixel 64.
+        let [pink, blue] = pointers([1, 0x204], 224, &[(1, 4, 2, 1), (2, 4, 13, -0x4000), (2, 4, 6, 1)]);
+        assert_eq!([pink, blue], [(64, 112, PointerButtons::SECONDARY), (128, 112, PointerButtons::PRIMARY)]);
+    }
 }

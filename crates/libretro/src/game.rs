@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use supercycle::ppu::Revision;
 use supercycle::{Cheat, Config, Console, Device, Fill, Leniency, Rom, StateError};
 use supercycle_formats::cheat::parse_codes;
-use supercycle_formats::companions;
+use supercycle_formats::{companions, limits};
 
 use crate::controllers;
 use crate::host::Host;
@@ -43,6 +43,8 @@ pub struct Game {
     state: Vec<u8>,
     /// By the frontend's numbers.
     cheats: BTreeMap<u32, Vec<Cheat>>,
+    /// A frontend sets a list one cheat at a time, so the console gets it before the next frame.
+    cheats_changed: bool,
 }
 
 impl Game {
@@ -67,12 +69,15 @@ impl Game {
             Console::new(rom, Config { power_on_ram, leniency: Leniency { echo, vram }, ..Config::default() });
         follow_options(&mut console, host);
         console.set_time(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
-        Ok(Self { console, state: Vec::new(), cheats: BTreeMap::new() })
+        Ok(Self { console, state: Vec::new(), cheats: BTreeMap::new(), cheats_changed: false })
     }
 
     pub fn run_frame(&mut self, host: &Host, devices: [Device; 2]) {
         if host.options_changed() {
             follow_options(&mut self.console, host);
+        }
+        if std::mem::take(&mut self.cheats_changed) {
+            self.apply_cheats(host);
         }
         host.poll_input();
         let height = self.console.frame().height;
@@ -88,14 +93,22 @@ impl Game {
 
     pub fn clear_cheats(&mut self) {
         self.cheats.clear();
-        self.console.set_cheats(&[]);
+        self.cheats_changed = true;
     }
 
     /// Sets or, with no `code`, removes a cheat.
     pub fn set_cheat(&mut self, host: &Host, number: u32, code: Option<&str>) {
         let parsed = code.and_then(|code| parse_codes(code).inspect_err(|error| host.warn(&error.to_string())).ok());
         self.cheats.insert(number, parsed.unwrap_or_default());
-        self.console.set_cheats(&self.cheats.values().flatten().copied().collect::<Vec<_>>());
+        self.cheats_changed = true;
+    }
+
+    fn apply_cheats(&mut self, host: &Host) {
+        let mut codes = self.cheats.values().flatten().copied();
+        self.console.set_cheats(&codes.by_ref().take(limits::CHEATS).collect::<Vec<_>>());
+        if codes.next().is_some() {
+            host.warn(&format!("Only the first {} codes are in force", limits::CHEATS));
+        }
     }
 
     pub fn state_size(&mut self) -> usize {
