@@ -34,36 +34,47 @@ struct Part {
 pub struct Callbacks {
     last_id: u32,
     frame: BTreeMap<u32, Function>,
-    /// Each with the keys of its parts.
-    address: HashMap<u32, (Function, Vec<(Kind, u32)>)>,
-    parts: HashMap<(Kind, u32), Vec<Part>>,
+    /// Each with the blocks of its parts.
+    address: HashMap<u32, (Function, Kind, Vec<u32>)>,
+    /// By [`key`]. It is empty until there is an address callback.
+    parts: Vec<Vec<Part>>,
     part_count: usize,
     marks: Arc<Marks>,
+    /// What each block reaches, or nothing if the console has changed since it was asked.
+    reaches: Vec<Reach>,
+}
+
+fn key(kind: Kind, block: u32) -> usize {
+    kind as usize * BLOCKS as usize + block as usize
 }
 
 /// What a block reaches, which its mirrors share: some memory, the registers, or nothing.
-fn reach(console: &Console, block: u32) -> (Option<u32>, u32) {
+type Reach = u64;
+
+fn reach(console: &Console, block: u32) -> Reach {
+    const NO_MEMORY: Reach = 1 << 32;
     let address = block * BLOCK;
     match console.memory_index(address) {
-        None if address & 0x40_8000 == 0 => (None, address & 0xFFFF),
-        None => (None, address),
-        memory => (memory, 0),
+        None if address & 0x40_8000 == 0 => NO_MEMORY | Reach::from(address & 0xFFFF),
+        None => NO_MEMORY | Reach::from(address),
+        Some(index) => index.into(),
     }
 }
 
-fn parts_of(console: &Console, id: u32, first: u32, last: u32) -> Vec<Part> {
-    let mut wanted = HashMap::new();
+fn parts_of(reaches: &[Reach], id: u32, first: u32, last: u32) -> Vec<Part> {
+    let mut wanted = BTreeMap::new();
     // Where a range holds a block and its mirror, the first names both.
     for block in (first / BLOCK..=last / BLOCK).rev() {
         let (start, end) = (first.max(block * BLOCK), last.min(block * BLOCK + BLOCK - 1));
-        let span = wanted.entry(reach(console, block)).or_insert((start, end));
+        let span = wanted.entry(reaches[block as usize]).or_insert((start, end));
         *span = (block * BLOCK + (start % BLOCK).min(span.0 % BLOCK), (end % BLOCK).max(span.1 % BLOCK));
     }
-    let part = |block: u32| {
-        let &(start, end) = wanted.get(&reach(console, block))?;
+    let (least, most) = wanted.keys().fold((Reach::MAX, 0), |(least, _), &reach| (least.min(reach), reach));
+    let part = |(block, reach): (u32, &Reach)| {
+        let &(start, end) = wanted.get(reach)?;
         Some(Part { id, first: block * BLOCK + start % BLOCK, last: block * BLOCK + end % BLOCK, known_as: start })
     };
-    (0..BLOCKS).filter_map(part).collect()
+    (0..).zip(reaches).filter(|(_, reach)| (least..=most).contains(reach)).filter_map(part).collect()
 }
 
 impl Callbacks {
@@ -73,6 +84,11 @@ impl Callbacks {
 
     pub fn clear(&mut self) {
         *self = Self::default();
+    }
+
+    /// Says that the console has run or loaded a state, and so may have switched banks.
+    pub fn forget_mirrors(&mut self) {
+        self.reaches.clear();
     }
 
     pub fn arm(&self, traps: &mut Traps) {
@@ -87,30 +103,36 @@ impl Callbacks {
         Ok(self.last_id)
     }
 
-    fn add(&mut self, id: u32, kind: Kind, function: Function, parts: Vec<Part>) {
+    fn add(&mut self, id: u32, kind: Kind, function: Function, first: u32, last: u32) {
+        let parts = parts_of(&self.reaches, id, first, last);
+        self.parts.resize_with(key(Kind::Write, BLOCKS), Vec::new);
         let marks = Arc::make_mut(&mut self.marks);
         for part in &parts {
             marks.mark(kind, part.first..=part.last, true);
-            self.parts.entry((kind, part.first / BLOCK)).or_default().push(*part);
+            self.parts[key(kind, part.first / BLOCK)].push(*part);
         }
         self.part_count += parts.len();
-        self.address.insert(id, (function, parts.iter().map(|part| (kind, part.first / BLOCK)).collect()));
+        self.address.insert(id, (function, kind, parts.iter().map(|part| part.first / BLOCK).collect()));
     }
 
-    /// Returns how many parts it had to look at.
+    /// Returns about how many steps it took.
     fn remove(&mut self, id: u32) -> usize {
         self.frame.remove(&id);
-        let Some((_, keys)) = self.address.remove(&id) else { return 0 };
-        self.part_count -= keys.len();
+        let Some((_, kind, blocks)) = self.address.remove(&id) else { return 0 };
+        self.part_count -= blocks.len();
         let marks = Arc::make_mut(&mut self.marks);
-        let remark = |(kind, block): (Kind, u32)| {
-            let parts = self.parts.entry((kind, block)).or_default();
-            parts.retain(|part| part.id != id);
-            marks.mark(kind, block * BLOCK..=block * BLOCK + BLOCK - 1, false);
-            parts.iter().for_each(|part| marks.mark(kind, part.first..=part.last, true));
-            parts.len() + 1
+        let remark = |block: u32| {
+            let parts = &mut self.parts[key(kind, block)];
+            let gone = parts.remove(parts.iter().position(|part| part.id == id).expect("a part in each of its blocks"));
+            marks.mark(kind, gone.first..=gone.last, false);
+            let mut steps = 1 + parts.len() / 8;
+            for part in parts.iter().filter(|part| part.first <= gone.last && gone.first <= part.last) {
+                marks.mark(kind, part.first.max(gone.first)..=part.last.min(gone.last), true);
+                steps += 1;
+            }
+            steps
         };
-        keys.into_iter().map(remark).sum()
+        blocks.into_iter().map(remark).sum()
     }
 }
 
@@ -123,9 +145,13 @@ pub fn install(lua: &Lua, budget: &Budget) -> Result<()> {
             let last = last.filter(|&last| last < 1 << 24);
             let last = last.ok_or_else(|| Error::runtime("a range has at least one byte, and ends by $FFFFFF"))?;
             budget.charge(BLOCKS.into())?;
-            let id = context(lua).callbacks.next_id()?;
-            let parts = with_console(lua, |console| parts_of(console, id, first, last))?;
-            context(lua).callbacks.add(id, kind, function, parts);
+            let callbacks = &mut context(lua).callbacks;
+            let id = callbacks.next_id()?;
+            if callbacks.reaches.is_empty() {
+                callbacks.reaches =
+                    with_console(lua, |console| (0..BLOCKS).map(|block| reach(console, block)).collect())?;
+            }
+            callbacks.add(id, kind, function, first, last);
             Ok(id)
         };
         snes.set(name, lua.create_function(add)?)?;
@@ -146,7 +172,7 @@ pub fn deliver(lua: &Lua, budget: &Budget, hits: &[Hit]) -> Result<()> {
         let parts: Vec<Part> = context(lua)
             .callbacks
             .parts
-            .get(&(kind, address / BLOCK))
+            .get(key(kind, address / BLOCK))
             .into_iter()
             .flatten()
             .filter(covers)
@@ -155,7 +181,7 @@ pub fn deliver(lua: &Lua, budget: &Budget, hits: &[Hit]) -> Result<()> {
         budget.charge(CALL_STEPS * parts.len() as u64)?;
         for part in parts {
             // An earlier callback may have removed it.
-            let function = context(lua).callbacks.address.get(&part.id).map(|(function, _)| function.clone());
+            let function = context(lua).callbacks.address.get(&part.id).map(|(function, ..)| function.clone());
             function.map_or(Ok(()), |function| function.call((part.known_as + address - part.first, value)))?;
         }
     }

@@ -222,6 +222,7 @@ impl Script {
         if self.has_stopped() {
             return;
         }
+        context(&self.lua).callbacks.forget_mirrors();
         let result = self.budget.spend(|| machine::lend(&self.lua, console, || work(self)));
         self.main.take_if(|main| !main.is_resumable());
         if self.exit_code().is_none() {

@@ -172,6 +172,7 @@ fn states(lua: &Lua, snes: &Table, budget: &Budget) -> Result<()> {
         between_frames(lua).and(may_change(lua)).and(loading.charge(STEPS))?;
         with_console(lua, |console| console.load_state(&state.as_bytes()))?.map_err(Error::external)?;
         context(lua).changes.loaded = true;
+        context(lua).callbacks.forget_mirrors();
         Ok(())
     };
     snes.set("save_state", lua.create_function(save)?)?;

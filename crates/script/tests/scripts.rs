@@ -243,3 +243,18 @@ fn a_script_that_never_ends_is_stopped() {
     fails("local s = 'x' while true do s = s .. s end", "more than 256 MiB");
     fails("local function f() return f() + 1 end f()", "stack overflow");
 }
+
+#[test]
+fn removing_callbacks_by_the_thousand_leaves_those_that_overlap_them() {
+    // INC $10, and back.
+    let script = run_on(
+        program(&[0xE6, 0x10, 0x80, 0xFC]),
+        "local seen, ids = false, {}
+        snes.on_write(0x7E0008, function(address) seen = address end, 16)
+        for i = 0, 1999 do ids[i] = snes.on_write(0x7E0000 + i, error) end
+        for i = 0, 1999 do snes.remove(ids[i]) end
+        snes.wait()
+        snes.assert_equal(seen, 0x7E0010)",
+    );
+    assert_eq!(script.error(), None);
+}
