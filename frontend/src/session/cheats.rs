@@ -62,8 +62,11 @@ impl Session {
 
     pub(super) fn apply_cheats(&mut self) {
         let enabled = self.cheats.iter().filter(|entry| entry.enabled);
-        self.setup.cheats =
-            enabled.flat_map(|entry| cheat::parse_codes(&entry.code)).flatten().take(limits::CHEATS).collect();
+        let mut codes = enabled.flat_map(|entry| cheat::parse_codes(&entry.code)).flatten();
+        self.setup.cheats = codes.by_ref().take(limits::CHEATS).collect();
+        if codes.next().is_some() {
+            self.services.notices.warn(format!("Only the first {} codes are in force", limits::CHEATS));
+        }
         self.console.set_cheats(&self.setup.cheats);
         self.history.cut();
     }

@@ -1,3 +1,8 @@
+#[cfg(target_os = "linux")]
+mod costs;
+#[cfg(target_os = "linux")]
+mod soak;
+
 use supercycle::Buttons;
 
 use supercycle_formats::movie::Movie;
@@ -191,4 +196,25 @@ fn a_screenshot_and_a_recording_hold_what_was_played() {
     assert!(samples == session.sound.as_flattened() && samples.iter().any(|&sample| sample != 0));
     let png = crate::library::read_png(&home.path("home/screenshots/road 001.png")).unwrap();
     assert!(png == egui::ColorImage::from_rgb([256, 224], &session.picture.to_rgb()));
+}
+
+#[test]
+fn codes_past_the_limit_are_not_dropped_in_silence() {
+    let home = Home::new();
+    let mut session = open(&home, "road.sfc", BUILT_IN);
+    session.set_cheats(vec![Entry { code: "7E1000:12+".repeat(10_001), enabled: true, ..Entry::default() }]);
+    assert!(home.heard("Only the first 10000 codes"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_in_place_of_a_game_or_its_save_is_refused() {
+    let home = Home::new();
+    let pipe = home.path("road.srm");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let refusal = SaveFile::open(Some(pipe.clone()), &home.path("home"), &home.notices).err().unwrap();
+    let Opened::Failed(failure) = game::open(&Location::of(pipe), &Settings::default(), &home.folders()) else {
+        panic!("opened")
+    };
+    assert!([refusal, failure].iter().all(|error| format!("{error:#}").contains("a pipe or a device")));
 }
