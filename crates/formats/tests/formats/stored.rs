@@ -1,14 +1,16 @@
 //! What users have stored must open in every later release. Once a format is released, its sample never changes: a new
 //! version gets a new sample beside it.
 
-use supercycle::{Config, Console, Rom};
-use supercycle_formats::movie::{Movie, Start};
+use supercycle::{Config, Console, Leniency, Rom};
+use supercycle_formats::movie::{Movie, PowerOn, Setup, Start};
 use supercycle_formats::state_file::StateFile;
 use supercycle_formats::{FileError, GameId, Picture, cheat};
 
 use crate::{game, movies, revision};
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
+
+const LENIENT: Leniency = Leniency { echo: true, vram: true };
 
 fn sample(name: &str) -> Vec<u8> {
     std::fs::read(format!("{SAMPLES}/{name}")).unwrap()
@@ -35,6 +37,18 @@ fn the_sample_movie_opens_and_plays() {
     // A gain in accuracy may move a cycle. The sample pins the format, and the goldens pin the timing.
     movie.checks.clear();
     assert_eq!(&movies::replay(&movie).unwrap().save_ram()[..2], b"SC");
+}
+
+/// It starts from a state, and so is the sample of the `ECHO` section too.
+#[test]
+fn the_sample_movie_with_switches_for_old_hacks_opens_whole() {
+    let movie = Movie::load(&sample("v1-lenient.scmovie"), &game()).unwrap();
+    let (console, mut state) = (movie.begin(&game()).unwrap().1, Vec::new());
+    assert_eq!((console.leniency(), console.frame_count()), (LENIENT, 120));
+    console.save_state(&mut state);
+    // The section's name is followed by its version, its size and the memory's length. The music has left an echo.
+    let echo = state.windows(4).rposition(|name| name == b"ECHO").unwrap() + 4 + 2 + 4 + 8;
+    assert!(state[echo..].iter().any(|&byte| byte != 0));
 }
 
 #[test]
@@ -70,4 +84,15 @@ fn write_samples() {
     file.picture.copy_from(console.frame());
     console.save_state(&mut file.console);
     std::fs::write(format!("{SAMPLES}/v1.state"), file.encode()).unwrap();
+}
+
+#[test]
+#[ignore = "writes a sample: run it only for a format that has not been released"]
+fn write_lenient_sample() {
+    let power_on = PowerOn { leniency: LENIENT, ..PowerOn::of(game().header().region) };
+    let setup = Setup { rom: game(), power_on, cheats: Vec::new() };
+    let (mut console, mut state) = (setup.console(&[]), Vec::new());
+    (0..120).for_each(|_| console.run_frame());
+    console.save_state(&mut state);
+    std::fs::write(format!("{SAMPLES}/v1-lenient.scmovie"), Movie::new(&setup, Start::State(state)).encode()).unwrap();
 }
