@@ -99,6 +99,14 @@ fn main() -> std::io::Result<()> {
     await_echo(upload.absolute(0xBD, NOISE).absolute(0x8D, 0x2141).bytes(&[0x8A]));
     upload.bytes(&[0xE8, 0xE0, 0x80, 0xF0, 3]).absolute(0x4C, byte).absolute(0x4C, block);
 
+    // An S-DD1 unpacks 6 KiB of noise into VRAM in every vertical blank.
+    let mut unpack = plain();
+    let frame = unpack.at;
+    unpack.wait_for_vblank(false).wait_for_vblank(true).store(0x2116, &[0, 0]).store(0x4800, &[1, 1]);
+    unpack.channel(0, 0x09, 0x18, 0xD0_0000, 0x1800).store(0x420B, &[1]).absolute(0x4C, frame);
+    unpack.org(0xFFD5).bytes(&[0x32, 0x43, 12, 0]).image.resize(4 << 20, 0);
+    Rng(1).fill(&mut unpack.image[1 << 20..]);
+
     let hires = picture(|program| program.store(0x2105, &[5]).store(0x212C, &[1, 2, 0, 0, 0x02, 0x63]));
     let scenes = [
         ("sprites", asleep(picture(sprites))),
@@ -107,6 +115,7 @@ fn main() -> std::io::Result<()> {
         ("hires-colour-math", asleep(hires)),
         ("busy-cpu", busy),
         ("apu-upload", upload),
+        ("s-dd1", unpack),
     ];
     std::fs::create_dir_all(&folder)?;
     scenes.iter().try_for_each(|(name, program)| std::fs::write(folder.join(format!("{name}.sfc")), &program.image))
