@@ -19,6 +19,7 @@ mod boot;
 mod clock;
 mod dsp;
 mod idle;
+mod inspect;
 mod io;
 mod memory;
 mod observer;

@@ -20,7 +20,7 @@ const LONGEST_PASS: usize = 256;
 /// The writes that may come between two looks at [`Sharing::log_is_full`].
 pub const LOG_SLACK: usize = 768;
 
-/// Where the echo unit may write: start and length, wrapping at 64 KiB, for the old and the new ESA.
+/// Where the echo unit may write: start and length, wrapping at 64 KiB, for the old and the new ESA and a write under way.
 pub type EchoWindow = [(u16, u16); 3];
 
 /// Derived from the state, and empty of history after a sync.

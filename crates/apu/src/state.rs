@@ -114,6 +114,11 @@ impl ApuState {
         self.dsp.read(address & 0x7F)
     }
 
+    /// Whether the DSP's mute flag is set.
+    pub fn is_muted(&self) -> bool {
+        self.dsp.is_muted()
+    }
+
     /// Checks a loaded state that claims to be synced to the master clock `now`. One that passes is safe to run.
     pub fn validate(&self, now: u64) -> Result<(), InvalidState> {
         let Smp { clock, epoch, record, timers, .. } = &self.smp;
@@ -124,5 +129,30 @@ impl ApuState {
         let prescaler = clock.checked_sub(timers.missed).ok_or(InvalidState("timer clock"))?;
         require(timers.units.iter().all(|timer| timer.time <= prescaler && timer.output < 16), "timer")?;
         self.dsp.validate(target / CYCLE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Apu;
+
+    #[test]
+    fn an_spc700_that_lags_its_dsp_can_read_a_voice() {
+        // A sample lasts about 670 master clocks, so these times start at each of its phases.
+        for now in (2000..2700).step_by(10) {
+            let mut apu = Apu::new(Region::Ntsc, Fill::Zeros);
+            apu.sync(now, &mut ());
+            let mut state = apu.state().clone();
+            // MOV A, $F3, with the first voice's OUTX chosen.
+            state.ram[0x200..0x202].copy_from_slice(&[0xE4, 0xF3]);
+            (state.smp.cpu.pc, state.smp.dsp_address, state.smp.record) = (0x200, 9, Record::default());
+            state.smp.clock -= LONGEST_CYCLE - CYCLE;
+            state.smp.timers.units.iter_mut().for_each(|timer| timer.time = 0);
+            state.validate(now).unwrap();
+            apu.restore(&state);
+            apu.sync(now + 1000, &mut ());
+            assert_eq!(apu.state().validate(now + 1000), Ok(()));
+        }
     }
 }

@@ -26,7 +26,7 @@ pub enum Mapping {
 pub enum Location {
     /// The ROM, at this offset.
     Rom(usize),
-    /// The save RAM, at this offset.
+    /// The cartridge's RAM, at this offset.
     Ram(usize),
     /// A chip, which must be brought up to date and asked.
     Chip,

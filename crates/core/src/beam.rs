@@ -75,11 +75,9 @@ impl Beam {
         self.vblank_since.is_some()
     }
 
-    /// The PPU's dot counter. Dots 323 and 327 last 6 clocks, except on the short line.
+    /// The PPU's dot counter. The short line has no long dots.
     pub fn dot(&self) -> u16 {
-        let h = self.h();
-        let long_dots = if self.line_length < LINE as u16 { 0 } else { u16::from(h > 1292) + u16::from(h > 1310) };
-        (h - 2 * long_dots) / 4
+        if self.line_length < LINE as u16 { self.h() / 4 } else { self.position().dot() }
     }
 
     /// Moves to the next line, now that this one is over.

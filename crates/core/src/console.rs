@@ -143,7 +143,7 @@ impl Console {
 
     /// Whether there is ROM or RAM at an address.
     pub fn has_memory_at(&self, address: u32) -> bool {
-        self.system.memory_index(address).is_some()
+        self.memory_index(address).is_some()
     }
 
     /// Tells the byte of ROM or RAM at an address from every other. Mirrors share it.
@@ -153,8 +153,7 @@ impl Console {
 
     /// Whether two addresses reach the same byte, as mirrors do.
     pub fn same_byte(&self, first: u32, second: u32) -> bool {
-        first == second
-            || self.system.memory_index(first).is_some_and(|index| Some(index) == self.system.memory_index(second))
+        first == second || self.memory_index(first).is_some_and(|index| Some(index) == self.memory_index(second))
     }
 
     /// The 128 KiB at $7E:0000.
@@ -177,17 +176,14 @@ impl Console {
         self.system.cartridge.save_ram_mut()
     }
 
-    /// The memory called `wram`, `sram`, `vram`, `cgram`, `oam` or `aram`.
+    /// The names that tools give to the memories.
+    pub const MEMORY_NAMES: [&str; 6] = ["wram", "sram", "vram", "cgram", "oam", "aram"];
+
+    /// The memory that has one of [`Self::MEMORY_NAMES`].
     pub fn memory_named(&self, name: &str) -> Option<&[u8]> {
-        Some(match name {
-            "wram" => self.work_ram(),
-            "sram" => self.save_ram(),
-            "vram" => self.ppu().vram(),
-            "cgram" => self.ppu().cgram(),
-            "oam" => self.ppu().oam(),
-            "aram" => self.apu().ram(),
-            _ => return None,
-        })
+        let ppu = self.ppu();
+        let memories = [self.work_ram(), self.save_ram(), ppu.vram(), ppu.cgram(), ppu.oam(), self.apu().ram()];
+        Self::MEMORY_NAMES.iter().position(|&known| known == name).map(|index| memories[index])
     }
 
     /// The ROM in the slot.

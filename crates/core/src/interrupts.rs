@@ -207,8 +207,15 @@ impl Interrupts {
     }
 
     /// The interrupt to enter at an instruction boundary.
+    pub fn due(&self) -> Option<Interrupt> {
+        if self.nmi_due { Some(Interrupt::Nmi) } else { self.irq_due.then_some(Interrupt::Irq) }
+    }
+
+    /// The same, as the CPU enters it.
     pub fn take_due(&mut self) -> Option<Interrupt> {
-        if std::mem::take(&mut self.nmi_due) { Some(Interrupt::Nmi) } else { self.irq_due.then_some(Interrupt::Irq) }
+        let due = self.due();
+        self.nmi_due = false;
+        due
     }
 
     pub fn validate(&self) -> Result<(), InvalidState> {

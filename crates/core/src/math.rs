@@ -1,7 +1,7 @@
 //! The multiplier and divider, which do one bit in each CPU cycle.
 
 use serde::{Deserialize, Serialize};
-use supercycle_plain::{InvalidState, require};
+use supercycle_plain::{InvalidState, Register, require};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Math {
@@ -78,8 +78,7 @@ impl Math {
                     (self.shifted, self.dividing, self.steps_left) = (value.into(), false, 8);
                 }
             }
-            0x4204 => self.dividend = self.dividend & 0xFF00 | u16::from(value),
-            0x4205 => self.dividend = self.dividend & 0xFF | u16::from(value) << 8,
+            0x4204 | 0x4205 => self.dividend.set_byte(address - 0x4204, value),
             _ => {
                 self.product = self.dividend;
                 if !was_busy {

@@ -3,6 +3,8 @@
 use supercycle_ppu::Position;
 use supercycle_wdc65816::{Access, Cpu, Step};
 
+use crate::NextStep;
+
 /// Who made a bus access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accessor {
@@ -53,6 +55,9 @@ pub trait Observer: supercycle_ppu::Observer + supercycle_apu::Observer {
     /// Whether the methods about instructions and accesses are called. Every cycle is then run
     /// singly, which is several times slower.
     const WATCHES_CPU: bool = true;
+
+    /// An instruction or interrupt comes next. It is announced again after a pause.
+    fn before_step(&mut self, _cpu: &Cpu, _next: NextStep) {}
 
     /// Asked between instructions. `true` ends the call to the console there; the next call goes on with the same frame.
     fn pauses(&mut self, _cpu: &Cpu) -> bool {

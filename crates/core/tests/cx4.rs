@@ -266,6 +266,19 @@ fn lock_step_equals_the_default_mode() {
 }
 
 #[test]
+fn a_dma_to_the_chips_own_ports_raises_no_irq_behind_the_consoles_back() {
+    for port in [0x7F4F, 0x7F51] {
+        let mut program = cartridge(&[vec![HALT]], |console| {
+            // The ROM has a 0 at $02:8000. It would start page 0, or unmask the IRQ of the program that follows.
+            dma(console.store(0x7F51, &[u8::from(port == 0x7F51)]).bytes(&[CLI]), 0x02_8000, 1, port).nops(400);
+            start(console, 0);
+        });
+        program.org(IRQ_HANDLER).bytes(&[0xE6, 4]).store(0x7F51, &[1]).bytes(&[RTI]);
+        assert_lockstep_agrees(&program.rom(), Config::default(), 2, &format!("port {port:X}"));
+    }
+}
+
+#[test]
 fn a_state_resumes_from_any_frame() {
     for seed in common::seeds(6) {
         assert_resumes_from_any_frame(&generated(seed).rom(), Config::default(), 6, &format!("seed {seed}"));

@@ -60,6 +60,14 @@ pub struct Position {
     pub clock: u16,
 }
 
+impl Position {
+    /// The H counter. Dots 323 and 327 last 6 clocks, and the others 4.
+    #[inline(always)]
+    pub fn dot(self) -> u16 {
+        (self.clock - 2 * (u16::from(self.clock > 1292) + u16::from(self.clock > 1310))) / 4
+    }
+}
+
 /// How a write to $2100 settles. Real consoles briefly take the byte that was on the data bus before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Revision {

@@ -60,7 +60,7 @@ impl Ppu {
 
     /// Turning overscan on after line 225 does not resume the picture, but it does lock VRAM again.
     ///
-    /// No stage needs waking for a VRAM access: those that read it ran up to the start of the blank.
+    /// No stage needs waking for an access while it is open: those that read it ran up to the start of the blank.
     #[inline(always)]
     fn vram_is_open(&self, at: Position) -> bool {
         let registers = &self.state.registers;

@@ -35,11 +35,10 @@ impl Stages {
     }
 }
 
-/// How many dots of the line have begun. Dots 323 and 327 last 6 clocks.
+/// How many dots of the line have begun.
 #[inline(always)]
-fn dots_begun(clock: u16) -> u16 {
-    let stretch = 2 * (u16::from(clock > 1292) + u16::from(clock > 1310));
-    ((clock - stretch) / 4 + 1).min(LINE_DOTS)
+fn dots_begun(at: Position) -> u16 {
+    (at.dot() + 1).min(LINE_DOTS)
 }
 
 impl Ppu {
@@ -63,7 +62,7 @@ impl Ppu {
         while self.state.beam.line <= at.line.min(LAST_VBLANK_START - 1) {
             let line = self.state.beam.line;
             let whole = line < at.line;
-            let (dots, stages) = if whole { (LINE_DOTS, Stages::ALL) } else { (dots_begun(at.clock), stages) };
+            let (dots, stages) = if whole { (LINE_DOTS, Stages::ALL) } else { (dots_begun(at), stages) };
             if stages.any(Stages::SPRITES) {
                 self.state.run_sprites(simd, dots, &mut self.sprite_table);
             }

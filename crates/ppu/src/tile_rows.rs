@@ -7,7 +7,7 @@ use crate::background::{COLUMNS, Columns, Layout};
 use crate::bits::apart;
 use crate::state::{PpuState, Vram};
 
-/// One background's row of tiles. VRAM changes only in a blank, so it is forgotten after each.
+/// One background's row of tiles. It is forgotten after each blank, and each lenient write to VRAM.
 #[derive(Clone, Default)]
 pub(crate) struct TileRow {
     /// The registers and the place in the map that the row stands for.

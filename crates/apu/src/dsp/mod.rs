@@ -203,7 +203,9 @@ impl Dsp {
         writes: bool,
         target: u64,
     ) -> bool {
-        if target > self.horizon() || self.lockstep || !state.control.is_settled(&state.registers) {
+        // A loaded state's SPC700 may be a little behind its DSP.
+        let is_in_reach = (state.time..=self.horizon()).contains(&target);
+        if !is_in_reach || self.lockstep || !state.control.is_settled(&state.registers) {
             return false;
         }
         let index = usize::from(address >> 4 & 7);

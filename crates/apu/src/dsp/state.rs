@@ -104,6 +104,10 @@ impl DspState {
         sounding.flat_map(|voice| [u16::from(self.control.directory) << 8, voice.block])
     }
 
+    pub fn is_muted(&self) -> bool {
+        self.readback[FLG] & MUTE != 0
+    }
+
     pub fn read(&self, address: u8) -> u8 {
         let voice = &self.voices[usize::from(address >> 4 & 7)];
         match usize::from(address & 15) {

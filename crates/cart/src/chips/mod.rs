@@ -55,6 +55,11 @@ impl Goal<'_> {
     pub fn at(time: u64) -> Self {
         Self { time, console_time: time, stop_on_irq: false, read_ahead: None, tap: None }
     }
+
+    /// What [`Board::run_to`] returns, for a chip that runs on past the rise of its IRQ line.
+    pub fn reached(&self, irq_since: Option<u64>) -> u64 {
+        irq_since.filter(|_| self.stop_on_irq).map_or(self.time, |since| since.min(self.time))
+    }
 }
 
 /// What the console must know about a chip. It changes only within a call to the cartridge.

@@ -26,8 +26,9 @@ pub fn is_game(image: &[u8]) -> bool {
 /// Repeats a ROM through a slot of an image, which grows to hold it.
 pub fn insert(image: &mut Vec<u8>, slot: usize, rom: &[u8]) {
     image.resize(image.len().max((slot + 1) * SLOT_SIZE), 0);
-    for (offset, byte) in image[slot * SLOT_SIZE..][..SLOT_SIZE].iter_mut().enumerate() {
-        *byte = rom[mirror(offset, rom.len())];
+    let smallest_chip = SLOT_SIZE.min(1 << rom.len().trailing_zeros());
+    for (index, run) in image[slot * SLOT_SIZE..][..SLOT_SIZE].chunks_mut(smallest_chip).enumerate() {
+        run.copy_from_slice(&rom[mirror(index * smallest_chip, rom.len())..][..smallest_chip]);
     }
 }
 

@@ -63,6 +63,8 @@ impl System {
     }
 
     pub fn set_cheats(&mut self, cheats: &[Cheat]) {
+        // A restored state may have other banks than those that were last heeded.
+        self.heed_chip();
         let placed = |cheat: &Cheat| Some((index_of(&self.cartridge, cheat.address & 0xFF_FFFF)?, *cheat));
         self.cheats.0 = cheats.iter().filter_map(placed).collect();
         self.cheats.0.sort_by_key(|&(index, _)| index);

@@ -3,10 +3,6 @@
 use super::System;
 use crate::Observer;
 
-/// The S-DSP's mute flag switches off the amplifier, which the cartridge's sound goes through too.
-const DSP_FLAGS: u8 = 0x6C;
-const MUTE: u8 = 0x40;
-
 impl System {
     pub fn set_sound(&mut self, wanted: bool) {
         self.sound_wanted = wanted;
@@ -31,7 +27,8 @@ impl System {
 
     fn mix_msu1(&mut self, observer: &mut impl Observer) {
         self.apu.sync(self.state.beam.now, observer);
-        let muted = self.apu.state().dsp_register(DSP_FLAGS) & MUTE != 0;
+        // The S-DSP's mute flag switches off the amplifier, which the cartridge's sound goes through too.
+        let muted = self.apu.state().is_muted();
         let samples = self.apu.samples_mut();
         self.cartridge.mix_msu1(&mut samples[self.msu1_mixed..], muted);
         self.msu1_mixed = samples.len();
@@ -43,6 +40,7 @@ impl System {
             self.mix_msu1(observer);
             if !self.sound_wanted {
                 self.apu.clear_samples();
+                self.msu1_mixed = 0;
             }
         }
     }

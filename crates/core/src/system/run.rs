@@ -58,10 +58,16 @@ impl System {
         self.finish_sound(observer);
     }
 
-    /// For a debugger: what [`Self::step_in_full`] will do, once any waiting DMA has run.
+    /// For a debugger: what [`Self::step_in_full`] will do.
     #[inline]
     pub fn next_step(&mut self, cpu: &Cpu, observer: &mut impl Observer) -> Option<NextStep> {
         self.chip_polled = false;
+        self.reach_step(cpu, observer)
+    }
+
+    /// Runs any waiting DMA, and says what follows. `None` if the frame is over.
+    #[inline(always)]
+    fn reach_step(&mut self, cpu: &Cpu, observer: &mut impl Observer) -> Option<NextStep> {
         if self.state.begun.is_some() {
             return Some(NextStep::Remainder);
         }
@@ -72,7 +78,7 @@ impl System {
             return Some(NextStep::Halted);
         }
         self.finish_chip_sample();
-        Some({ self.state.interrupts }.take_due().map_or(NextStep::Instruction, NextStep::Interrupt))
+        Some(self.state.interrupts.due().map_or(NextStep::Instruction, NextStep::Interrupt))
     }
 
     pub fn catch_up_cartridge(&mut self) {
@@ -86,19 +92,19 @@ impl System {
     /// Runs an instruction, an interrupt entry or a halted cycle. Returns false if the frame ended first.
     #[inline(never)]
     pub fn step_in_full<O: Observer>(&mut self, cpu: &mut Cpu, observer: &mut O) -> bool {
-        if self.state.begun.is_none() {
-            if !self.run_waiting_dma(observer) || self.frame_done {
-                return false;
+        let Some(next) = self.reach_step(cpu, observer) else { return false };
+        if next == NextStep::Halted {
+            self.skip_halt(cpu.run, observer);
+            cpu.halted_cycle(&mut FullBus { system: self, observer });
+            return true;
+        }
+        if next != NextStep::Remainder {
+            if O::WATCHES_CPU {
+                observer.before_step(cpu, next);
+                if observer.pauses(cpu) {
+                    return false;
+                }
             }
-            if cpu.run != Run::Running {
-                self.skip_halt(cpu.run, observer);
-                cpu.halted_cycle(&mut FullBus { system: self, observer });
-                return true;
-            }
-            if O::WATCHES_CPU && observer.pauses(cpu) {
-                return false;
-            }
-            self.finish_chip_sample();
             let (before, interrupt) = (*cpu, self.state.interrupts.take_due());
             let step = cpu.begin(&mut FullBus { system: self, observer }, interrupt);
             if O::WATCHES_CPU {

@@ -44,6 +44,33 @@ fn the_spc7110_skips_a_byte_for_each_plane_of_each_row() {
     }
 }
 
+/// Each start skips 65,535 rows, and 64 of them fit in the limit of 4,194,304. A frame's 357,366 clocks pay for 5 more.
+#[test]
+fn the_spc7110_cannot_be_kept_skipping_for_ever() {
+    let mut script = numbered(SPC7110, 2);
+    script.image[MIB..][..4].fill(0);
+    script.write(0x480B, &[2]).write(0x4801, &[0, 0, 0, 0, 0xFF]).send(0x4806, &[0xFF; 64]).read(0x480C, 1);
+    script.write(0x4806, &[0xFF]).read(0x480C, 1).pause(2).write(0x4806, &[0xFF]).read(0x480C, 1);
+    assert_eq!(script.end().run(), [0x80, 0, 0x80]);
+}
+
+#[test]
+fn cheats_set_between_two_restored_states_leave_the_right_banks() {
+    let mut script = numbered(SDD1, 4);
+    let case = script.pause(3).read(0xD0_0000, 1).write(0x4805, &[3]).end();
+    let mut console = Console::new(case.rom(), Config::default());
+    console.run_frame();
+    let before = console.snapshot();
+    case.run_on(&mut console);
+    let switched = console.snapshot();
+    console.restore(&before).unwrap();
+    console.run_frame();
+    console.restore(&switched).unwrap();
+    console.set_cheats(&[]);
+    console.restore(&before).unwrap();
+    assert_eq!(case.run_on(&mut console), [1]);
+}
+
 /// The open bus holds the bank of the long address.
 #[test]
 fn banks_40_to_4f_are_open_but_for_the_7_mib_translation() {

@@ -122,3 +122,12 @@ fn it_plays_on_while_nobody_listens() {
     assert_same_state(&heard, &unheard, "MSU-1");
     assert!(unheard.samples().is_empty() && heard.samples().iter().any(|sample| sample[0] != 0));
 }
+
+#[test]
+fn a_silent_frame_can_be_caught_up_with_twice() {
+    let mut console = Console::new(busy(0), Config::default());
+    console.set_output(Output::NONE);
+    console.run_frame();
+    console.catch_up(&mut ());
+    assert!(console.samples().is_empty());
+}

@@ -70,6 +70,13 @@ impl Cx4 {
         }
     }
 
+    /// Only the console starts a program or unmasks the IRQ, so it knows when one may come.
+    fn write_as_chip(&mut self, memories: &mut Memories<'_>, address: u32, value: u8) {
+        if !matches!(decode(address), Target::Port(0x4F | 0x51)) {
+            self.write_bus(memories, self.time, address, value);
+        }
+    }
+
     pub(super) fn access_cycles(&self, address: u32) -> u64 {
         match decode(address) {
             Target::Rom(_) => self.ports.rom_cycles(),
@@ -84,7 +91,7 @@ impl Cx4 {
         self.time += cycles;
         if let Some(transfer) = self.transfer.take_if(|transfer| transfer.done <= self.time) {
             if transfer.writes {
-                self.write_bus(memories, self.time, transfer.address, self.registers.bus_data as u8);
+                self.write_as_chip(memories, transfer.address, self.registers.bus_data as u8);
             } else {
                 self.registers.bus_data = self.read_bus(memories, self.time, transfer.address).into();
             }
@@ -100,7 +107,7 @@ impl Cx4 {
             (Target::Rom(_), Target::Rom(_)) | (Target::SaveRam(_), Target::SaveRam(_)) => self.hung = true,
             _ => {
                 self.pass(memories, self.access_cycles(source) + self.access_cycles(destination));
-                self.write_bus(memories, self.time, destination, self.read_bus(memories, self.time, source));
+                self.write_as_chip(memories, destination, self.read_bus(memories, self.time, source));
                 self.dma = Some(moved + 1);
             }
         }

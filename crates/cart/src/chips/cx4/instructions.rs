@@ -1,6 +1,7 @@
 //! The instruction set. An opcode is 6 bits of operation, 2 that vary it, and 8 of operand.
 
 use serde::{Deserialize, Serialize};
+use supercycle_plain::Register;
 
 use super::bus::Transfer;
 use super::tables::DATA_ROM;
@@ -188,7 +189,7 @@ impl Cx4 {
             }
             (0x68 | 0x6C, ..3) => {
                 let byte = *r.ram_byte(memories.ram, immediate.then_some(low));
-                r.ram_data = r.ram_data & !(0xFF << (8 * variant)) | u32::from(byte) << (8 * variant);
+                r.ram_data.set_byte(variant, byte);
             }
             (0x70, _) => r.rom_data = DATA_ROM[r.a as usize % 1024],
             (0x74, _) => r.rom_data = DATA_ROM[usize::from(opcode) % 1024],

@@ -143,7 +143,7 @@ impl Board for Cx4 {
         if self.is_busy() {
             self.run(&mut memories, self.cycles_by(goal.time), goal.stop_on_irq);
         }
-        self.irq_since.filter(|_| goal.stop_on_irq).map_or(goal.time, |since| since.min(goal.time))
+        goal.reached(self.irq_since)
     }
 
     fn lead_while_busy(&mut self, mut memories: Memories<'_>, limit: u64) -> u64 {

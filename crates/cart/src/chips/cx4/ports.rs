@@ -1,6 +1,7 @@
 //! The ports at $7F40-$7FFF.
 
 use serde::{Deserialize, Serialize};
+use supercycle_plain::Register;
 
 use super::Cx4;
 
@@ -72,7 +73,7 @@ impl Ports {
 /// The general register that a port shows, and the place of its byte.
 fn register_at(port: u8) -> Option<(usize, u8)> {
     let index = port % 0x40;
-    (index < 48).then(|| (usize::from(index / 3), index % 3 * 8))
+    (index < 48).then(|| (usize::from(index / 3), index % 3))
 }
 
 impl Cx4 {
@@ -86,7 +87,7 @@ impl Cx4 {
                 u8::from(paused) | u8::from(self.irq_flag) << 1 | u8::from(busy) << 6 | u8::from(self.uses_bus()) << 7
             }
             ..0x80 => self.ports.get(port),
-            _ => register_at(port).map_or(0, |(index, shift)| (self.registers.general[index] >> shift) as u8),
+            _ => register_at(port).map_or(0, |(index, byte)| (self.registers.general[index] >> (8 * byte)) as u8),
         }
     }
 
@@ -114,9 +115,8 @@ impl Cx4 {
             // The line stays asserted.
             0x5E => self.irq_flag = false,
             0x80.. => {
-                if let Some((index, shift)) = register_at(port) {
-                    let register = &mut self.registers.general[index];
-                    *register = *register & !(0xFF << shift) | u32::from(value) << shift;
+                if let Some((index, byte)) = register_at(port) {
+                    self.registers.general[index].set_byte(byte, value);
                 }
             }
             _ => {}

@@ -3,6 +3,7 @@
 //! Its times are slots of 2 master clocks.
 
 mod arithmetic;
+mod bit_reader;
 mod conversion;
 mod dma;
 mod memory;
@@ -33,7 +34,7 @@ pub struct Sa1 {
     dma: dma::Dma,
     conversion: conversion::Conversion,
     arithmetic: arithmetic::Arithmetic,
-    bit_reader: arithmetic::BitReader,
+    bit_reader: bit_reader::BitReader,
     timer: timer::Timer,
 }
 
@@ -52,7 +53,7 @@ impl Sa1 {
             dma: dma::Dma::default(),
             conversion: conversion::Conversion::default(),
             arithmetic: arithmetic::Arithmetic::default(),
-            bit_reader: arithmetic::BitReader::default(),
+            bit_reader: bit_reader::BitReader::default(),
             timer: timer::Timer::new(slot(now)),
         }
     }
@@ -149,9 +150,28 @@ impl Board for Sa1 {
     fn validate(&self, now: u64) -> Result<(), InvalidState> {
         let now = slot(now);
         require(self.processor.pace.time <= now && now - self.processor.pace.time <= timeline::MAX_LAG, "SA-1 time")?;
+        require(self.link.console_irq_since().is_none_or(|since| since <= now), "time of the SA-1's IRQ")?;
         self.processor.validate()?;
         self.timeline.validate(self.processor.pace.time)?;
         self.dma.validate(now)?;
         self.timer.validate(self.processor.pace.time, now)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_irq_from_the_future_is_refused() {
+        let raised_at = |time| {
+            let (mut chip, mut memories) =
+                (Sa1::new(Region::Ntsc, 100), Memories { rom: &[], firmware: &[], ram: &mut [] });
+            chip.write_register(&mut memories, 0, 0x2201, 0x80, Side::Console);
+            chip.link.raise_for_console(time, 0x80);
+            chip.validate(100)
+        };
+        // Master clock 100 is slot 50.
+        assert_eq!([raised_at(50), raised_at(1 << 63)], [Ok(()), Err(InvalidState("time of the SA-1's IRQ"))]);
     }
 }

@@ -37,6 +37,12 @@ const SIGNED: usize = 0x2E;
 const MATH_STATUS: usize = 0x2F;
 const BANKS: usize = 0x30;
 const ROM_SIZES: usize = 0x34;
+/// Not on the bus: when the rows decoded so far would have been done, at one a master clock.
+const ROWS_DONE_AT: Range<usize> = 0x38..0x40;
+
+/// Rows take no emulated time, so without a limit a program could keep the host in one frame for minutes. A row is at
+/// least 8 coded bits, so the real chip would be busy for seconds with this many.
+const MOST_ROWS_AHEAD: i64 = 1 << 22;
 
 // Master clocks.
 const DECODER_START: u64 = 20;
@@ -103,23 +109,37 @@ impl Spc7110 {
         move |address| data_offset(sizes, address as usize, rom.len()).map_or(0, |offset| rom[offset])
     }
 
+    /// Stops the decoder if it would get too far ahead of the real one.
+    fn allow_rows(&mut self, now: u64, rows: i64) {
+        let done_at = self.get(ROWS_DONE_AT, false).max(now as i64).saturating_add(rows);
+        if done_at.saturating_sub(now as i64) > MOST_ROWS_AHEAD {
+            self.decoder = None;
+        } else {
+            self.set(ROWS_DONE_AT, done_at);
+        }
+    }
+
     fn start_decoder(&mut self, rom: &[u8], now: u64) {
         let (input, mode) = (self.data_rom(rom), self.entry[0] & 3);
         let skipped = if self.registers[DECODER_MODE] & 2 == 0 { 0 } else { self.get(ROWS_SKIPPED, false) };
         self.decoder = (mode < 3).then(|| Decoder::new(mode, u32::from_be_bytes(self.entry) & 0xFF_FFFF, &input));
+        self.allow_rows(now, skipped);
         if let Some(decoder) = &mut self.decoder {
             (0..=skipped).for_each(|_| self.row = decoder.next_row(&input));
         }
         (self.tile_read, self.decoder_ready_at) = (0, now + DECODER_START);
     }
 
-    fn read_decoded(&mut self, rom: &[u8]) -> u8 {
+    fn read_decoded(&mut self, rom: &[u8], now: u64) -> u8 {
         self.set(COUNTER, self.get(COUNTER, false) - 1);
         let input = self.data_rom(rom);
+        let step = if self.registers[DECODER_MODE] & 1 == 0 { 1 } else { self.registers[ROW_STEP] };
+        if self.tile_read == 0 && step > 1 {
+            self.allow_rows(now, 8 * i64::from(step));
+        }
         let Some(decoder) = &mut self.decoder else { return 0 };
         let (planes, index) = (decoder.planes(), usize::from(self.tile_read));
         if index == 0 {
-            let step = if self.registers[DECODER_MODE] & 1 == 0 { 1 } else { self.registers[ROW_STEP] };
             for row in 0..8 {
                 for plane in 0..planes {
                     self.tile[plane / 2 * 16 + row * planes.min(2) + plane % 2] = self.row[plane];
@@ -202,7 +222,7 @@ impl Board for Spc7110 {
 
     fn read(&mut self, memories: Memories<'_>, now: u64, address: u32) -> Option<u8> {
         Some(match if address >> 16 == 0x50 { 0x4800 } else { address & 0x40_FFFF } {
-            0x4800 => self.read_decoded(memories.rom),
+            0x4800 => self.read_decoded(memories.rom, now),
             0x480C => u8::from(self.decoder.is_some() && now >= self.decoder_ready_at) << 7,
             0x4810 => self.read_port(memories.rom),
             0x481A => {

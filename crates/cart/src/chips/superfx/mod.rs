@@ -137,7 +137,7 @@ impl Board for SuperFx {
                 self.irq_since.get_or_insert(self.time);
             }
         }
-        self.irq_since.filter(|_| goal.stop_on_irq).map_or(goal.time, |since| since.min(goal.time))
+        goal.reached(self.irq_since)
     }
 
     fn lead_while_busy(&mut self, memories: Memories<'_>, limit: u64) -> u64 {
