@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use supercycle_formats::symbols::ld65::{DebugFile, DebugFileError, Line, LineKind, Segment, SourceFile};
-use supercycle_formats::symbols::{Ambiguous, NoSymbols, Symbols};
+use supercycle_formats::symbols::{Ambiguous, Symbols, SymbolsError};
 
 use crate::Processor;
 use crate::machine::{Machine, Space};
@@ -13,6 +13,8 @@ pub const SYMBOL_EXTENSIONS: [&str; 3] = ["dbg", "sym", "labels"];
 
 /// How many spans may begin within a line's bytes, for it still to be found.
 const MOST_NESTED_SPANS: usize = 4096;
+/// How many segments may overlap at an address, for the right one still to be found.
+const MOST_OVERLAYS: usize = 256;
 /// The bytes that are compared to tell whether RAM holds a segment.
 const SAMPLES: u32 = 32;
 
@@ -22,9 +24,9 @@ pub enum ProgramError {
     /// It begins as a debug file of ld65.
     #[error(transparent)]
     DebugFile(DebugFileError),
-    /// It is nothing that is known.
+    /// It does not.
     #[error(transparent)]
-    NoSymbols(#[from] NoSymbols),
+    Symbols(#[from] SymbolsError),
 }
 
 /// A name for an address.
@@ -101,6 +103,7 @@ impl Program {
         lines.retain(|line| segments[line.segment as usize].file_offset.is_some());
         let mut lines_by_source = lines.clone();
         lines_by_source.sort_unstable_by_key(|line| (line.file, line.number, line.segment, line.address));
+        lines_by_source.dedup();
         lines.retain(|line| line.kind != LineKind::Macro);
         lines.sort_unstable_by_key(|line| (line.segment, line.address));
         Self { plain: Symbols::default(), files, segments, lines, lines_by_source, labels, values }
@@ -167,16 +170,19 @@ impl Program {
     /// The doubt, the segment that an address or a mirror of it lies in, and that mirror.
     fn segment_at(&self, machine: Machine<'_>, rom: &[u8], address: u32) -> Option<(u8, u32, u32)> {
         let place = machine.locate(address);
-        let candidate = |(index, segment): (u32, &Segment)| {
+        let covering = |(index, segment): (u32, &Segment)| {
             let start = machine.locate(segment.start);
             let mirrored = place.offset.checked_sub(start.offset).filter(|_| start.space == place.space);
             let offset =
                 [address.checked_sub(segment.start), mirrored].into_iter().flatten().find(|&at| at < segment.size)?;
-            Some((Self::doubt(segment, machine, rom)?, index, segment.start + offset))
+            Some((index, segment.start + offset))
+        };
+        let candidate = |(index, linked): (u32, u32)| {
+            Some((Self::doubt(&self.segments[index as usize], machine, rom)?, index, linked))
         };
         let reachable =
             |(_, segment): &(u32, &Segment)| machine.processor() != Processor::Spc700 || segment.start < 1 << 16;
-        (0..).zip(&self.segments).filter(reachable).filter_map(candidate).min()
+        (0..).zip(&self.segments).filter(reachable).filter_map(covering).take(MOST_OVERLAYS).filter_map(candidate).min()
     }
 
     /// `name` or `name+offset`.

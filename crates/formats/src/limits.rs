@@ -39,6 +39,12 @@ pub const DICTIONARY: usize = 512 * MIB;
 /// Files of one size that are tried as a part of split firmware. Those with its usual name come first.
 pub const FIRMWARE_PARTS: usize = 32;
 
+/// Whether a path from a stranger's file names another machine. On Windows, merely looking at it logs in there.
+pub fn is_on_network(path: &str) -> bool {
+    let path = path.replace('\\', "/");
+    path.starts_with("//") || path.starts_with("/??/")
+}
+
 /// Opens a regular file. A pipe or a device could keep its reader waiting for ever.
 pub fn open(path: &Path) -> io::Result<File> {
     if !path.metadata()?.is_file() {

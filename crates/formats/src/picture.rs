@@ -36,11 +36,34 @@ impl Picture {
         self.pixels.iter().flat_map(|&pixel| Self::rgb(pixel)).collect()
     }
 
+    /// As a PNG file, pixel for pixel. An empty picture is an error.
+    pub fn to_png(&self) -> std::io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.write_header()?.write_image_data(&self.to_rgb())?;
+        Ok(bytes)
+    }
+
     /// The picture with `scale` pixels for each low-resolution, non-interlaced one, in both directions.
     pub fn at_scale(&self, scale: usize) -> Self {
         let lines = if self.height > 240 { self.height / 2 } else { self.height };
         let (width, height) = (256 * scale, lines * scale);
         let source = |i: usize| i / width * self.height / height * self.width + i % width * self.width / width;
         Self { width, height, pixels: (0..width * height).map(|i| self.pixels[source(i)]).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_png_has_the_pictures_pixels() {
+        let file = Picture { width: 2, height: 1, pixels: vec![0xF800, 0x001F] }.to_png().unwrap();
+        let mut pixels = [0; 6];
+        png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
+        assert_eq!(pixels, [255, 0, 0, 0, 0, 255]);
+        assert!(Picture::default().to_png().is_err());
     }
 }

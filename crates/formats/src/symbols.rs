@@ -2,20 +2,35 @@
 
 pub mod ld65;
 
-use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+/// Symbols in a file.
+pub const MAX_SYMBOLS: usize = 1_000_000;
+/// Bytes in a name, or in the path of a source file.
+pub const MAX_NAME: usize = 1024;
 
 /// The labels of a program.
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
-    /// `None` for a name that has more than one value.
-    by_name: HashMap<String, Option<u32>>,
-    by_address: BTreeMap<u32, String>,
+    /// The text that the ranges lie in.
+    names: String,
+    /// Sorted, with `None` for a name that has more than one value.
+    by_name: Vec<(Range<usize>, Option<u32>)>,
+    /// Sorted.
+    by_address: Vec<(u32, Range<usize>)>,
 }
 
-/// A file holds no symbol in any known form.
+/// Why a symbol file cannot be read.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("it has no symbols in the form of ld65 (-Ln or --dbgfile), WLA-DX or asar")]
-pub struct NoSymbols;
+#[non_exhaustive]
+pub enum SymbolsError {
+    /// It holds no symbol in any known form.
+    #[error("it has no symbols in the form of ld65 (-Ln or --dbgfile), WLA-DX or asar")]
+    Empty,
+    /// It is past a limit.
+    #[error("it has more than {MAX_SYMBOLS} symbols, or a name of more than {MAX_NAME} bytes")]
+    TooLarge,
+}
 
 /// A name has more than one value, as labels in two scopes do.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
@@ -31,13 +46,16 @@ fn hex(text: &str) -> Option<u32> {
 
 /// A name, its value, and whether that is an address in the program and not a constant.
 fn entry<'a>(line: &'a str, section: &str) -> Option<(&'a str, u32, bool)> {
-    match line.split_whitespace().take(4).collect::<Vec<_>>()[..] {
-        ["al", address, name] => Some((name.trim_start_matches('.'), hex(address.trim_start_matches("C:"))?, true)),
-        ["sym", fields] => {
+    let mut words = line.split_whitespace();
+    match (words.next()?, words.next()?, words.next(), words.next()) {
+        ("al", address, Some(name), None) => {
+            Some((name.trim_start_matches('.'), hex(address.trim_start_matches("C:"))?, true))
+        }
+        ("sym", fields, None, _) => {
             let field = |key| fields.split(',').find_map(|field| field.strip_prefix(key));
             Some((field("name=")?.trim_matches('"'), hex(field("val=0x")?)?, field("type=") == Some("lab")))
         }
-        [address, name] if matches!(section, "" | "[labels]" | "[definitions]") => {
+        (address, name, None, _) if matches!(section, "" | "[labels]" | "[definitions]") => {
             let address = match address.split_once(':') {
                 Some((bank, offset)) => hex(bank)?.checked_mul(1 << 16)? | hex(offset)?,
                 None => hex(address).filter(|_| address.len() >= 6)?,
@@ -50,41 +68,60 @@ fn entry<'a>(line: &'a str, section: &str) -> Option<(&'a str, u32, bool)> {
 
 impl Symbols {
     /// Reads a file of any of the forms. Of two labels at one address, the first names it.
-    pub fn parse(bytes: &[u8]) -> Result<Self, NoSymbols> {
-        let (text, mut symbols, mut section) = (crate::text(bytes), Self::default(), "");
+    pub fn parse(bytes: &[u8]) -> Result<Self, SymbolsError> {
+        let (text, mut section) = (crate::text(bytes), "");
+        let Self { mut names, mut by_name, mut by_address } = Self::default();
         for line in text.lines().filter_map(|line| line.split(';').next()).map(str::trim) {
             if line.starts_with('[') {
                 section = line;
             } else if let Some((name, address, is_label)) = entry(line, section) {
-                symbols.by_name.entry(name.into()).or_insert(Some(address)).take_if(|known| *known != address);
+                if by_name.len() == MAX_SYMBOLS || name.len() > MAX_NAME {
+                    return Err(SymbolsError::TooLarge);
+                }
+                let place = names.len()..names.len() + name.len();
+                names += name;
+                by_name.push((place.clone(), Some(address)));
                 // Local and linker-made labels say less than the routine that they are in.
                 if is_label && !name.starts_with(['@', ':']) && !name.starts_with("__") {
-                    symbols.by_address.entry(address).or_insert_with(|| name.into());
+                    by_address.push((address, place));
                 }
             }
         }
-        if symbols.by_name.is_empty() { Err(NoSymbols) } else { Ok(symbols) }
+        let name = |place: &Range<usize>| &names.as_bytes()[place.clone()];
+        by_name.sort_unstable_by_key(|(place, _)| name(place));
+        by_name.dedup_by(|later, kept| {
+            let is_same = name(&later.0) == name(&kept.0);
+            kept.1.take_if(|value| is_same && later.1 != Some(*value));
+            is_same
+        });
+        by_address.sort_by_key(|label| label.0);
+        by_address.dedup_by_key(|label| label.0);
+        if by_name.is_empty() { Err(SymbolsError::Empty) } else { Ok(Self { names, by_name, by_address }) }
     }
 
     /// The value of a symbol.
     pub fn address(&self, name: &str) -> Result<Option<u32>, Ambiguous> {
-        self.by_name.get(name).map(|value| value.ok_or_else(|| Ambiguous(name.into()))).transpose()
+        let index = self.by_name.binary_search_by_key(&name, |(place, _)| &self.names[place.clone()]).ok();
+        index.map(|index| self.by_name[index].1.ok_or_else(|| Ambiguous(name.into()))).transpose()
     }
 
     /// The labels that name addresses, in their order.
     pub fn labels(&self) -> impl Iterator<Item = (u32, &str)> {
-        self.by_address.iter().map(|(&address, name)| (address, name.as_str()))
+        self.by_address.iter().map(|(address, place)| (*address, &self.names[place.clone()]))
     }
 
     /// `name` or `name+offset` for the nearest label at or before an address, or one of its usual mirrors.
     pub fn name(&self, address: u32) -> Option<String> {
         let low_ram = (address & 0x40_E000 == 0 || address & 0xFF_E000 == 0x7E_0000).then_some(address & 0x1FFF);
         let mirrors = [Some(address), Some(address ^ 0x80_0000), low_ram, low_ram.map(|offset| 0x7E_0000 | offset)];
-        let nearest =
-            |address: u32| self.by_address.range(..=address).next_back().map(|(start, name)| (address - start, name));
+        let nearest = |address: u32| {
+            let (start, place) =
+                self.by_address[..self.by_address.partition_point(|label| label.0 <= address)].last()?;
+            Some((address - start, &self.names[place.clone()]))
+        };
         let (offset, name) =
             mirrors.into_iter().flatten().filter_map(nearest).min().filter(|(offset, _)| *offset < REACH)?;
-        Some(if offset == 0 { name.clone() } else { format!("{name}+{offset}") })
+        Some(if offset == 0 { name.into() } else { format!("{name}+{offset}") })
     }
 }
 
@@ -107,6 +144,13 @@ mod tests {
             assert_eq!(names, [Some("reset+3".into()), Some("score".into()), None], "{file}");
         }
         assert!(Symbols::parse(b"al 8000 .done\nal 8001 .done\nal 8000 .done").unwrap().address("done").is_err());
-        assert_eq!(Symbols::parse(b"<html>a b</html>").unwrap_err(), NoSymbols);
+        assert_eq!(Symbols::parse(b"<html>a b</html>").unwrap_err(), SymbolsError::Empty);
+    }
+
+    #[test]
+    fn too_many_symbols_or_too_long_a_name_is_refused() {
+        for file in ["al 0 a\n".repeat(MAX_SYMBOLS + 1), format!("al 0 {}", "a".repeat(MAX_NAME + 1))] {
+            assert_eq!(Symbols::parse(file.as_bytes()).unwrap_err(), SymbolsError::TooLarge);
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! Reading ROMs and writing results, with errors that name the file.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Cursor, Read, Seek};
-use std::path::Path;
+use std::io::{BufReader, BufWriter, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use supercycle::apu::{ApuState, SPC_FILE_SIZE, is_spc_file};
@@ -23,6 +25,13 @@ pub enum Program {
     Tune(Box<ApuState>),
 }
 
+/// Listing a folder for each of the thousands of ROMs in it would take longer than running them.
+fn has_packs(folder: &Path) -> bool {
+    static KNOWN: Mutex<BTreeMap<PathBuf, bool>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    *known.entry(folder.into()).or_insert_with(|| companions::has_packs(folder))
+}
+
 /// Reads a ROM, plain or in an archive, or an `.spc` file. The contents decide which it is.
 pub fn load(path: &Path) -> Result<Program> {
     let load = || -> Result<Program> {
@@ -32,8 +41,10 @@ pub fn load(path: &Path) -> Result<Program> {
             return Ok(Program::Tune(Box::new(ApuState::from_spc_file(&start)?)));
         }
         file.rewind()?;
-        let folders: Vec<_> = std::env::var_os(FIRMWARE_VARIABLE).iter().flat_map(std::env::split_paths).collect();
-        let (rom, companions) = companions::attach(rom_file::best_rom(BufReader::new(file))?, Some(path), &folders)
+        let mut folders: Vec<_> = std::path::absolute(path)?.parent().map(Path::to_owned).into_iter().collect();
+        let game = folders.first().is_some_and(|beside| has_packs(beside)).then_some(path);
+        folders.extend(std::env::var_os(FIRMWARE_VARIABLE).iter().flat_map(std::env::split_paths));
+        let (rom, companions) = companions::attach(rom_file::best_rom(BufReader::new(file))?, game, &folders)
             .map_err(|missing| anyhow::anyhow!("{missing} ({FIRMWARE_VARIABLE} can name more folders)"))?;
         companions.iter().for_each(|companion| eprintln!("{companion}"));
         Ok(Program::Rom(rom))
@@ -109,17 +120,6 @@ pub fn state(console: &Console) -> Vec<u8> {
     file.picture.copy_from(console.frame());
     console.save_state(&mut file.console);
     file.encode()
-}
-
-/// A picture as a PNG, pixel for pixel.
-pub fn png(picture: &Picture) -> Result<Vec<u8>> {
-    let mut bytes = Cursor::new(Vec::new());
-    let mut encoder = png::Encoder::new(&mut bytes, picture.width as u32, picture.height as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&picture.to_rgb())?;
-    writer.finish()?;
-    Ok(bytes.into_inner())
 }
 
 /// A WAV file being written.

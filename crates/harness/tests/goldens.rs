@@ -17,7 +17,7 @@ fn check(cartridge: &str, stretches: &[(&str, u32, Buttons)]) {
         let mut picture = Picture::default();
         picture.copy_from(console.frame());
         insta::with_settings!({ snapshot_path => "../../../tests/golden", prepend_module_to_snapshot => false, omit_expression => true }, {
-            insta::assert_binary_snapshot!(&format!("{cartridge}-{name}.png"), files::png(&picture).unwrap());
+            insta::assert_binary_snapshot!(&format!("{cartridge}-{name}.png"), picture.to_png().unwrap());
         });
     }
 }

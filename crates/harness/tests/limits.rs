@@ -45,6 +45,7 @@ fn a_small_manifest_cannot_fill_the_memory() {
     let folder = folder_with_game();
     let copied = format!("[defaults]\nrom='g.sfc'\ninput='{}'\n{}", " ".repeat(70_000), "[[case]]\n".repeat(1000));
     suite_is_refused(&folder, &copied, "larger than the limit of 64 MiB");
+    suite_is_refused(&folder, &format!("case = [{}]", "{},".repeat(250_000)), "500000 keys and values");
     let pictures = format!("[[case]]\nrom='g.sfc'\nframes=1\nexpect=[{}]", "'picture=g.png',".repeat(17));
     suite_is_refused(&folder, &pictures, "limit of 16 golden files");
 }

@@ -237,6 +237,27 @@ fn keys_that_would_be_ignored_are_refused_and_a_failing_run_is_not_blessed() {
 }
 
 #[test]
+fn blessing_spares_a_known_failure_and_checks_every_seed() {
+    let folder = folder_with(&[("a.sfc", &counter("", 0)), ("known.frames", b"0 0\n")]);
+    let bless = |keys: &str, more: &str| {
+        fs::write(folder.path().join("t.toml"), format!("[[case]]\nrom='a.sfc'\nframes=9\n{keys}")).unwrap();
+        call(&folder, &format!("suite t.toml --bless{more}"))
+    };
+    assert_eq!(bless("expect='frames=known.frames'\nknown_failure='wrong'", "").0, 0);
+    assert_eq!(read(&folder, "known.frames"), "0 0\n");
+
+    // The program leaves $20 as power-on made it, and only the first seed makes it so.
+    call(&folder, "run a.sfc --frames 1 --dump 20/4=noise");
+    let noise: String =
+        fs::read(folder.path().join("noise")).unwrap().iter().map(|byte| format!("{byte:02X}")).collect();
+    let (code, printed) = bless(&format!("seeds=2\nexpect=['picture = SHOT.PNG', '1F + 1 = {noise}']"), "");
+    assert!(code == 1 && printed.contains("with --seed 1") && folder.path().join("SHOT.PNG").exists(), "{printed}");
+
+    assert!(bless("until='stp'", " --junit t.toml").1.contains("would overwrite"));
+    assert!(read(&folder, "t.toml").starts_with("[[case]]"));
+}
+
+#[test]
 fn fetch_takes_a_rom_from_its_repository_by_its_hash() {
     let rom = counter("", 0);
     let manifest = |blob: &str| {

@@ -1,11 +1,11 @@
 //! A texture pack, read into one atlas.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Cursor};
 use std::path::Path;
 
-use supercycle_formats::limits::read_at_most;
+use supercycle_formats::limits::read_file;
 
 use crate::{Hash, MANIFEST, Manifest, limits};
 
@@ -63,8 +63,21 @@ fn unreadable(file: &str, reason: impl ToString) -> PackError {
     PackError::File { file: file.into(), reason: reason.to_string() }
 }
 
-/// Decodes a PNG of any kind, and takes its pixels out of `allowance` first.
-fn decode(file: &str, bytes: &[u8], allowance: &mut u64) -> Result<Image, PackError> {
+type Decoder = png::Decoder<Cursor<Vec<u8>>>;
+
+/// What is left for the rest of a pack's images.
+struct Allowance {
+    bytes: usize,
+    pixels: u64,
+}
+
+const WHOLE_ALLOWANCE: Allowance = Allowance { bytes: limits::IMAGE_FILES, pixels: limits::PIXELS };
+
+/// Reads the header of a PNG, and takes its size out of `allowance`.
+fn open_image(file: &str, bytes: io::Result<Vec<u8>>, allowance: &mut Allowance) -> Result<Decoder, PackError> {
+    let bytes = bytes.map_err(|error| unreadable(file, error))?;
+    allowance.bytes = (allowance.bytes.checked_sub(bytes.len()))
+        .ok_or(PackError::TooMany { what: "bytes of images", limit: limits::IMAGE_FILES as u64 })?;
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
@@ -74,8 +87,13 @@ fn decode(file: &str, bytes: &[u8], allowance: &mut u64) -> Result<Image, PackEr
         let most = limits::IMAGE_SIDE;
         return Err(unreadable(file, format!("it is {width} by {height} pixels, and the limit is {most} each way")));
     }
-    *allowance = (allowance.checked_sub(u64::from(width * height)))
+    allowance.pixels = (allowance.pixels.checked_sub(u64::from(width * height)))
         .ok_or(PackError::TooMany { what: "pixels in its images", limit: limits::PIXELS })?;
+    Ok(decoder)
+}
+
+/// Decodes a PNG of any kind.
+fn decode(file: &str, decoder: Decoder) -> Result<Image, PackError> {
     let mut reader = decoder.read_info().map_err(|error| unreadable(file, error))?;
     let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut samples).map_err(|error| unreadable(file, error))?;
@@ -88,7 +106,7 @@ fn decode(file: &str, bytes: &[u8], allowance: &mut u64) -> Result<Image, PackEr
     Ok(Image { width: frame.width as usize, height: frame.height as usize, pixels: pixels.collect() })
 }
 
-/// Reads a file by a path that the manifest has checked. A link could lead anywhere, and a pipe or device never end.
+/// Reads a file by a path that the manifest has checked. A link could lead anywhere.
 fn read_inside(folder: &Path, name: &str, limit: usize) -> io::Result<Vec<u8>> {
     let mut path = folder.to_owned();
     for part in name.split('/') {
@@ -97,10 +115,7 @@ fn read_inside(folder: &Path, name: &str, limit: usize) -> io::Result<Vec<u8>> {
             return Err(io::Error::other("a pack may not use symbolic links"));
         }
     }
-    if !fs::metadata(&path)?.is_file() {
-        return Err(io::Error::other("it is not a file"));
-    }
-    read_at_most(File::open(path)?, limit)
+    read_file(&path, limit)
 }
 
 impl Pack {
@@ -113,16 +128,19 @@ impl Pack {
     /// Makes a pack of a manifest and the images that `read` gives for its paths.
     pub fn load(manifest: &[u8], read: &mut dyn FnMut(&str) -> io::Result<Vec<u8>>) -> Result<Self, PackError> {
         let manifest = Manifest::parse(manifest)?;
+        // None is decoded until all are known to fit.
+        let mut allowance = WHOLE_ALLOWANCE;
+        for sheet in &manifest.sheets {
+            open_image(&sheet.image, read(&sheet.image), &mut allowance)?;
+        }
         let side = 8 * manifest.scale as usize;
         let atlas = vec![0; manifest.tile_count().max(1).next_multiple_of(ATLAS_COLUMNS) * side * side * 4];
         let (name, scale) = (manifest.name.chars().take(100).collect(), manifest.scale);
         let mut pack = Self { name, scale, atlas, art: HashMap::new(), tiles: HashSet::new() };
-        let (mut pixels_left, mut bytes_left) = (limits::PIXELS, limits::IMAGE_FILES);
+        let mut allowance = WHOLE_ALLOWANCE;
         for sheet in manifest.sheets {
-            let bytes = read(&sheet.image).map_err(|error| unreadable(&sheet.image, error))?;
-            bytes_left = (bytes_left.checked_sub(bytes.len()))
-                .ok_or(PackError::TooMany { what: "bytes of images", limit: limits::IMAGE_FILES as u64 })?;
-            let image @ Image { width, height, .. } = &decode(&sheet.image, &bytes, &mut pixels_left)?;
+            let decoder = open_image(&sheet.image, read(&sheet.image), &mut allowance)?;
+            let image @ Image { width, height, .. } = &decode(&sheet.image, decoder)?;
             for entry in sheet.tiles {
                 let [left, top] = entry.at.map(|place| usize::from(place) * side);
                 if left + side > *width || top + side > *height {

@@ -1,23 +1,14 @@
 //! The one way in which a preset's files are read.
 
-use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use supercycle_formats::limits::read_at_most;
+use supercycle_formats::limits::is_on_network;
 
 use crate::{PresetError, limits, spend};
 
 /// Gives the bytes of a file, or an error if there are more than the limit.
 pub(crate) type Read<'a> = &'a mut dyn FnMut(&Path, usize) -> io::Result<Vec<u8>>;
-
-/// A pipe or a device could keep the reader waiting for ever.
-pub(crate) fn read_from_disk(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a file"));
-    }
-    read_at_most(File::open(path)?, limit)
-}
 
 pub(crate) struct Files<'a> {
     read: Read<'a>,
@@ -67,12 +58,10 @@ impl Place<'_> {
         if name.is_empty() || name.len() > limits::PATH {
             return Err(self.error(format!("a path has 1 to {} bytes", limits::PATH)));
         }
-        let name = name.replace('\\', "/");
-        // On Windows, merely looking at such a path logs in to the machine that it names.
-        if name.starts_with("//") || name.starts_with("/??/") {
+        if is_on_network(name) {
             return Err(self.error("a preset may not name a file on the network"));
         }
-        Ok(self.file.parent().unwrap_or(Path::new("")).join(name))
+        Ok(self.file.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/")))
     }
 
     /// Checks that a file `depth` below the first may name another.

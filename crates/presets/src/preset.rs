@@ -9,7 +9,7 @@ use librashader_common::{FilterMode, ImageFormat, WrapMode};
 use librashader_pack::{PassResource, ShaderPresetPack, ShaderSourceLanguage, TextureResource};
 use librashader_presets::{ParameterMeta, PassMeta, Scale2D, ScaleFactor, ScaleType, Scaling, TextureMeta};
 
-use crate::files::{Files, read_from_disk, unreadable};
+use crate::files::{Files, unreadable};
 use crate::settings::{Settings, Value};
 use crate::source::Sources;
 use crate::{PresetError, limits, spend};
@@ -128,18 +128,18 @@ fn pass_meta(settings: &Settings, pass: usize) -> Result<PassMeta, PresetError> 
     })
 }
 
-/// Decodes an image, once its size is known to be within the limits.
-fn decode(path: &Path, bytes: &[u8], pixels: &mut usize) -> Result<DynamicImage, PresetError> {
-    let mut reader = ImageReader::new(Cursor::new(bytes));
+/// Reads an image's header, and checks its size against the limits.
+fn decoder(path: &Path, bytes: Vec<u8>, pixels: &mut usize) -> Result<impl ImageDecoder + use<>, PresetError> {
     // TGA has no signature.
-    reader.set_format(image::guess_format(bytes).unwrap_or(image::ImageFormat::Tga));
-    let decoder = reader.into_decoder().map_err(|error| unreadable(path, error))?;
+    let format = image::guess_format(&bytes).unwrap_or(image::ImageFormat::Tga);
+    let decoder =
+        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(|error| unreadable(path, error))?;
     let ((width, height), most) = (decoder.dimensions(), limits::SIDE);
     if width.min(height) == 0 || width.max(height) > most {
         return Err(unreadable(path, format!("it is {width} by {height} pixels, and the limit is {most} each way")));
     }
     spend(pixels, (width * height) as usize, limits::IMAGE_PIXELS, "pixels in its lookup images")?;
-    DynamicImage::from_decoder(decoder).map_err(|error| unreadable(path, error))
+    Ok(decoder)
 }
 
 fn lookup_images(settings: &Settings, files: &mut Files<'_>) -> Result<Vec<TextureResource>, PresetError> {
@@ -152,16 +152,20 @@ fn lookup_images(settings: &Settings, files: &mut Files<'_>) -> Result<Vec<Textu
             filter_mode: filter(settings.flag(&format!("{name}_linear"))?.unwrap_or(true)),
             mipmap: settings.flag(&format!("{name}_mipmap"))?.unwrap_or(false),
         };
-        let image = decode(&path, &files.read(&path, limits::IMAGE_FILE)?, &mut pixels)?;
-        images.push(TextureResource { data: image.into_rgba8().into(), meta });
+        images.push((decoder(&path, files.read(&path, limits::IMAGE_FILE)?, &mut pixels)?, path, meta));
     }
-    Ok(images)
+    // None is decoded until all are known to fit.
+    let decoded = images.into_iter().map(|(decoder, path, meta)| {
+        let image = DynamicImage::from_decoder(decoder).map_err(|error| unreadable(&path, error))?;
+        Ok(TextureResource { data: image.into_rgba8().into(), meta })
+    });
+    decoded.collect()
 }
 
 impl Preset {
     /// Reads a preset from the disk.
     pub fn open(path: &Path) -> Result<Self, PresetError> {
-        Self::load(path, &mut read_from_disk)
+        Self::load(path, &mut supercycle_formats::limits::read_file)
     }
 
     /// Reads a preset from wherever `read` finds files. It is given a path and the most bytes that it may return.

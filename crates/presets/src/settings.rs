@@ -93,8 +93,9 @@ impl Settings {
     }
 
     fn name_images(&mut self, list: &str) -> Result<(), PresetError> {
-        for name in list.split(';').map(str::trim).filter(|name| !name.is_empty()) {
-            if !self.images.iter().any(|known| known == name) {
+        for name in list.split(';').map(str::trim) {
+            spend(&mut self.lines, 1, limits::SETTINGS, "settings")?;
+            if !name.is_empty() && !self.images.iter().any(|known| known == name) {
                 spend(&mut self.images.len(), 1, limits::IMAGES, "lookup images")?;
                 self.images.push(name.into());
             }

@@ -107,6 +107,7 @@ fn each_fault_is_named() {
         ("filter_linear0 = maybe", "", "neither true nor false"),
         (&format!("textures = {names}"), "", "64 lookup images"),
         (&"a = 1\n".repeat(limits::SETTINGS), "", "50000 settings"),
+        (&format!("textures = {}", "a;".repeat(limits::SETTINGS)), "", "50000 settings"),
         (lookup, "", "8193 by 1 pixels"),
         ("textures = A\nA = a.slang", "", "a.slang cannot be read"),
         ("", "\0", "line 2: this is not text"),
@@ -149,4 +150,12 @@ fn passes_are_limited_together_and_at_the_size_in_use() {
 fn only_files_are_read_from_the_disk() {
     assert!(Preset::open(Path::new("src")).unwrap_err().to_string().contains("not a file"));
     assert_eq!(Preset::open(Path::new("../../frontend/tests/presets/dim-negative.slangp")).unwrap().pack.pass_count, 2);
+}
+
+/// Three images of 8,192 pixels square are over the limit. These have no pixels, so decoding one is another error.
+#[test]
+fn too_many_pixels_are_refused_before_any_is_decoded() {
+    let tga = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x20, 0, 0x20, 24, 0];
+    let error = one_pass("textures = A;B;C\nA = i\nB = i\nC = i", "", &[("i", &tga)]).unwrap_err();
+    assert!(error.contains("pixels in its lookup images"), "{error}");
 }

@@ -21,6 +21,12 @@ struct Spent {
     halted: bool,
 }
 
+impl Spent {
+    fn time(&self) -> Duration {
+        self.time + self.since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+}
+
 /// Once it has run out, every charge fails.
 #[derive(Clone, Default)]
 pub struct Budget(Arc<Mutex<Spent>>);
@@ -60,12 +66,27 @@ impl Budget {
                 "the script was stopped after {} million steps in one frame: a long loop needs snes.wait()",
                 STEPS / 1_000_000
             )
-        } else if spent.time + spent.since.map_or(Duration::ZERO, |since| since.elapsed()) > TIME {
+        } else if spent.time() > TIME {
             format!("the script was stopped after {} seconds in one frame", TIME.as_secs())
         } else {
             return Ok(());
         };
         Err(mlua::Error::runtime(cause))
+    }
+
+    /// The thread ends soon after the script is dropped.
+    pub fn watch(&self, patience: Duration, give_up: impl FnOnce() + Send + 'static) {
+        let budget = Arc::downgrade(&self.0);
+        std::thread::spawn(move || {
+            while let Some(budget) = budget.upgrade().map(Self) {
+                let is_stuck =
+                    Some(budget.spent()).is_some_and(|spent| spent.since.is_some() && spent.time() > patience);
+                if is_stuck {
+                    return give_up();
+                }
+                std::thread::sleep(patience / 64);
+            }
+        });
     }
 
     /// Charges for every instruction of every coroutine.

@@ -9,6 +9,7 @@ use supercycle::Console;
 use crate::budget::Budget;
 use crate::context;
 use crate::machine::{Address, with_console};
+use crate::sandbox::expose;
 use crate::traps::{Hit, Kind, Marks, Traps};
 
 /// Mirrors are found for blocks of this size, which is that of the smallest cartridge RAM.
@@ -154,15 +155,15 @@ pub fn install(lua: &Lua, budget: &Budget) -> Result<()> {
             callbacks.add(id, kind, function, first, last);
             Ok(id)
         };
-        snes.set(name, lua.create_function(add)?)?;
+        snes.set(name, expose(lua, add)?)?;
     }
     let on_frame = |lua: &Lua, function| {
         let callbacks = &mut context(lua).callbacks;
         callbacks.next_id().inspect(|&id| _ = callbacks.frame.insert(id, function))
     };
     let budget = budget.clone();
-    snes.set("on_frame", lua.create_function(on_frame)?)?;
-    snes.set("remove", lua.create_function(move |lua, id| budget.charge(context(lua).callbacks.remove(id) as u64))?)
+    snes.set("on_frame", expose(lua, on_frame)?)?;
+    snes.set("remove", expose(lua, move |lua, id| budget.charge(context(lua).callbacks.remove(id) as u64))?)
 }
 
 /// Calls the callbacks of each hit, oldest first.

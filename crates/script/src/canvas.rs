@@ -12,6 +12,7 @@ use supercycle_formats::Picture;
 
 use crate::budget::Budget;
 use crate::context;
+use crate::sandbox::expose;
 
 /// More characters than fit on the screen.
 const LONGEST_TEXT: usize = 2048;
@@ -134,7 +135,7 @@ pub fn install(lua: &Lua, budget: &Budget) -> Result<()> {
             let area = Rectangle::new(point(x, y), Size::new(width.max(0) as u32, height.max(0) as u32));
             draw(lua, &budget, (colour, opacity), |pen| area.into_styled(style).draw(pen))
         };
-        table.set(name, lua.create_function(rectangle)?)?;
+        table.set(name, expose(lua, rectangle)?)?;
     }
     let [for_pixel, for_line, for_text] = [(); 3].map(|()| budget.clone());
     let pixel = move |lua: &Lua, (x, y, colour, opacity)| {
@@ -156,8 +157,8 @@ pub fn install(lua: &Lua, budget: &Budget) -> Result<()> {
             draw(lua, &for_text, (colour, opacity), |pen| text.draw(pen).map(drop))
         })
     };
-    table.set("pixel", lua.create_function(pixel)?)?;
-    table.set("line", lua.create_function(line)?)?;
-    table.set("text", lua.create_function(text)?)?;
+    table.set("pixel", expose(lua, pixel)?)?;
+    table.set("line", expose(lua, line)?)?;
+    table.set("text", expose(lua, text)?)?;
     lua.globals().set("draw", table)
 }

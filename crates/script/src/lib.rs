@@ -30,7 +30,9 @@ mod patterns;
 mod sandbox;
 mod traps;
 
-use mlua::{Lua, Thread};
+use std::time::Duration;
+
+use mlua::{Function, Lua, Thread};
 use supercycle::{Buttons, Console, Controllers};
 use supercycle_formats::movie::Input;
 use supercycle_formats::symbols::Symbols;
@@ -43,6 +45,8 @@ use callbacks::Callbacks;
 
 /// The most bytes in a script's file.
 pub const SOURCE_LIMIT: usize = 16 << 20;
+/// A patience for [`Script::when_stuck`] that is well past the limit at which any other script is stopped.
+pub const PATIENCE: Duration = Duration::from_secs(30);
 /// The most that a script can print between two calls to [`Script::take_output`].
 const OUTPUT_LIMIT: usize = 1 << 20;
 
@@ -150,8 +154,10 @@ impl Script {
         callbacks::install(&lua, &budget)?;
         canvas::install(&lua, &budget)?;
         let text = supercycle_formats::text(source);
-        let chunk = lua.load(&*text).set_name(format!("@{name}")).set_mode(mlua::chunk::ChunkMode::Text);
-        let main = lua.create_thread(chunk.into_function()?)?;
+        let load: Function = lua.globals().get("load")?;
+        let (chunk, problem): (_, Option<String>) = budget.spend(|| load.call((&*text, format!("@{name}"))))?;
+        let Some(chunk) = chunk else { return Err(mlua::Error::runtime(problem.unwrap_or_default()).into()) };
+        let main = lua.create_thread(chunk)?;
         Ok(Self { lua, budget, main: Some(main), error: None, traps: Traps::default() })
     }
 
@@ -159,6 +165,14 @@ impl Script {
     pub fn start(&mut self, console: &mut Console) {
         self.budget.refill();
         self.enter(console, Self::resume_main);
+    }
+
+    /// Calls `give_up`, on another thread, if the script has run for `patience` in one frame.
+    ///
+    /// The script's own limits cannot interrupt a single call into Lua's library, and one with a million huge arguments
+    /// can take hours. Only ending the program ends it.
+    pub fn when_stuck(&self, patience: Duration, give_up: impl FnOnce() + Send + 'static) {
+        self.budget.watch(patience, give_up);
     }
 
     /// Sets what the script may do from now on.

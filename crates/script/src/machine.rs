@@ -5,6 +5,7 @@ use supercycle::{Buttons, Console, Controllers};
 use supercycle_formats::Picture;
 
 use crate::budget::Budget;
+use crate::sandbox::expose;
 use crate::{Access, OUTPUT_LIMIT, context};
 
 const CONSOLE: &str = "supercycle console";
@@ -83,23 +84,23 @@ fn memory(lua: &Lua, snes: &Table, budget: &Budget) -> Result<()> {
                 })
             })?
         };
-        snes.set(format!("read{}", 8 * size), lua.create_function(read)?)?;
-        snes.set(format!("write{}", 8 * size), lua.create_function(write)?)?;
+        snes.set(format!("read{}", 8 * size), expose(lua, read)?)?;
+        snes.set(format!("write{}", 8 * size), expose(lua, write)?)?;
     }
     let budget = budget.clone();
     let dump = move |lua: &Lua, (name, offset, length): (String, Option<usize>, Option<usize>)| {
         let bytes = with_console(lua, |console| {
             let memory = console.memory_named(&name);
             let memory = memory
-                .ok_or_else(|| Error::runtime(format!("{name:?} is not wram, sram, vram, cgram, oam or aram")))?;
+                .ok_or_else(|| Error::runtime(format!("{name:?} is not {}", Console::MEMORY_NAMES.join(" or "))))?;
             let part = memory.get(offset.unwrap_or(0)..).and_then(|rest| rest.get(..length.unwrap_or(rest.len())));
             part.map(Vec::from).ok_or_else(|| Error::runtime(format!("{name} has only {} bytes", memory.len())))
         })??;
         budget.charge(bytes.len() as u64 / 16)?;
         lua.create_string(bytes)
     };
-    snes.set("dump", lua.create_function(dump)?)?;
-    snes.set("address", lua.create_function(|_, Address(address)| Ok(address))?)
+    snes.set("dump", expose(lua, dump)?)?;
+    snes.set("address", expose(lua, |_, Address(address)| Ok(address))?)
 }
 
 fn registers(lua: &Lua, snes: &Table) -> Result<()> {
@@ -122,11 +123,11 @@ fn registers(lua: &Lua, snes: &Table) -> Result<()> {
             Some(u32::from_be_bytes([0, red, green, blue]))
         })
     };
-    snes.set("cpu", lua.create_function(cpu)?)?;
-    snes.set("beam", lua.create_function(beam)?)?;
-    snes.set("pixel", lua.create_function(pixel)?)?;
-    snes.set("frame", lua.create_function(|lua, ()| with_console(lua, |console| console.frame_count()))?)?;
-    snes.set("clock", lua.create_function(|lua, ()| with_console(lua, |console| console.clock()))?)
+    snes.set("cpu", expose(lua, cpu)?)?;
+    snes.set("beam", expose(lua, beam)?)?;
+    snes.set("pixel", expose(lua, pixel)?)?;
+    snes.set("frame", expose(lua, |lua, ()| with_console(lua, |console| console.frame_count()))?)?;
+    snes.set("clock", expose(lua, |lua, ()| with_console(lua, |console| console.clock()))?)
 }
 
 /// Scripts count pads from 1.
@@ -153,9 +154,9 @@ fn input(lua: &Lua, snes: &Table) -> Result<()> {
         context(lua).reset = true;
         Ok(())
     };
-    snes.set("press", lua.create_function(press)?)?;
-    snes.set("buttons", lua.create_function(buttons)?)?;
-    snes.set("reset", lua.create_function(reset)?)
+    snes.set("press", expose(lua, press)?)?;
+    snes.set("buttons", expose(lua, buttons)?)?;
+    snes.set("reset", expose(lua, reset)?)
 }
 
 fn states(lua: &Lua, snes: &Table, budget: &Budget) -> Result<()> {
@@ -175,8 +176,8 @@ fn states(lua: &Lua, snes: &Table, budget: &Budget) -> Result<()> {
         context(lua).callbacks.forget_mirrors();
         Ok(())
     };
-    snes.set("save_state", lua.create_function(save)?)?;
-    snes.set("load_state", lua.create_function(load)?)
+    snes.set("save_state", expose(lua, save)?)?;
+    snes.set("load_state", expose(lua, load)?)
 }
 
 fn verdicts(lua: &Lua, snes: &Table, budget: &Budget) -> Result<()> {
@@ -195,8 +196,8 @@ fn verdicts(lua: &Lua, snes: &Table, budget: &Budget) -> Result<()> {
         append(lua, b"\n");
         Ok(())
     };
-    snes.set("exit", lua.create_function(exit)?)?;
-    lua.globals().set("print", lua.create_function(print)?)
+    snes.set("exit", expose(lua, exit)?)?;
+    lua.globals().set("print", expose(lua, print)?)
 }
 
 fn append(lua: &Lua, text: &[u8]) {

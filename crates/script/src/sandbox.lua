@@ -10,8 +10,10 @@ end
 warn, string.dump = nil, nil
 math.randomseed(0)
 
--- Compiled chunks are not checked by Lua, and a reader function could go on for ever.
-local load = load
+-- Compiled chunks are not checked by Lua, and a reader function could go on for ever. Some texts take minutes to
+-- compile, so the compiler gets a piece at a time.
+local load, sub = load, string.sub
+local PIECE <const> = 1024
 ---@param text string
 ---@param name? string
 ---@return function?, string?
@@ -19,7 +21,12 @@ function _G.load(text, name, _, ...)
   if type(text) ~= "string" then
     error("load takes a string", 2)
   end
-  return load(text, name, "t", ...)
+  local done = 0
+  return load(function()
+    charge(0)
+    done = done + PIECE
+    return sub(text, done - PIECE + 1, done)
+  end, name or text, "t", ...)
 end
 
 -- Lua runs no hook in a finaliser, in the handler of a hook's error, or in a coroutine that such an error ended.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use supercycle::wdc65816::{Access, Step};
-use supercycle::{Accessor, BusAccess, Console, Cpu, Observer, apu, ppu};
+use supercycle::{Accessor, BusAccess, Console, Cpu, NextStep, Observer, apu, ppu};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Kind {
@@ -51,8 +51,6 @@ pub struct Traps {
     pub(crate) hits: Vec<Hit>,
     /// The instruction whose callback has been called, and which has yet to begin.
     announced: Option<u32>,
-    /// Where an interrupt came between a callback and its instruction, with the stack pointer.
-    interrupted: Option<(u32, u16)>,
 }
 
 impl Traps {
@@ -95,22 +93,20 @@ impl apu::Observer for Traps {
 
 impl Observer for Traps {
     #[inline]
-    fn pauses(&mut self, cpu: &Cpu) -> bool {
+    fn before_step(&mut self, cpu: &Cpu, next: NextStep) {
         let address = cpu.program_address();
-        if self.announced.replace(address) != Some(address)
-            && self.interrupted.take_if(|place| *place == (address, cpu.s)).is_none()
-        {
+        if next == NextStep::Instruction && self.announced.replace(address) != Some(address) {
             self.check(Kind::Execute, address, None);
         }
+    }
+
+    #[inline]
+    fn pauses(&mut self, _: &Cpu) -> bool {
         !self.hits.is_empty()
     }
 
     #[inline]
-    fn step(&mut self, cpu: &Cpu, step: Step) {
-        let address = cpu.program_address();
-        if matches!(step, Step::Interrupt(_)) && self.has(Kind::Execute, address) {
-            self.interrupted = Some((address, cpu.s));
-        }
+    fn step(&mut self, _: &Cpu, _: Step) {
         self.announced = None;
     }
 

@@ -245,6 +245,38 @@ fn a_script_that_never_ends_is_stopped() {
 }
 
 #[test]
+fn a_caught_error_is_a_string_whoever_raised_it() {
+    passes(
+        r#"local nested = setmetatable({}, {__tostring = function() snes.press("jump") end})
+        for _, call in ipairs({print, snes.read8, snes.on_frame, draw.text, string.find}) do
+          local problem = select(2, pcall(call, nested))
+          assert(type(problem) == "string" and not problem:find("traceback"), problem)
+        end"#,
+    );
+}
+
+#[test]
+fn compiling_counts_against_the_budget() {
+    // 16 MiB are 16,384 pieces of some 30 steps each, and only 100,000 steps are left.
+    let source =
+        "local text = ('-'):rep(1 << 24) pcall(table.concat, {}, '', 0, 100e6 - (1 << 20) - 1e5) print(1) load(text)";
+    let mut script = run_on(game(), source);
+    assert!(script.take_output() == "1\n" && script.error().unwrap().summary().contains("was stopped after"));
+}
+
+#[test]
+fn the_host_is_told_of_a_script_that_is_stuck_in_one_call() {
+    // Each of 300 arguments is a number after 1 MB of spaces.
+    let source = b"local s, t = (' '):rep(1e6) .. 1, {} for i = 1, 300 do t[i] = s end string.char(table.unpack(t))";
+    let mut script = Script::load("test.lua", source, Options::default()).unwrap();
+    let (sender, alarm) = std::sync::mpsc::channel();
+    script.when_stuck(std::time::Duration::from_millis(10), move || sender.send(()).unwrap());
+    script.start(&mut game());
+    drop(script);
+    assert_eq!(alarm.recv(), Ok(()));
+}
+
+#[test]
 fn removing_callbacks_by_the_thousand_leaves_those_that_overlap_them() {
     // INC $10, and back.
     let script = run_on(

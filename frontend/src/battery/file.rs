@@ -3,11 +3,10 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use supercycle_formats::limits;
+
 use crate::disk;
 use crate::notices::Notices;
-
-/// Far more than any save RAM, with what other emulators append to it.
-const LIMIT: usize = 4 << 20;
 
 struct Place {
     path: PathBuf,
@@ -32,7 +31,8 @@ pub struct SaveFile {
 impl SaveFile {
     /// Reads the newest save there is. One that exists and cannot be read is an error, as playing on would hide it.
     pub fn open(beside: Option<PathBuf>, home: &Path, notices: &Notices) -> anyhow::Result<Self> {
-        let place = |path: PathBuf| Ok(Place { known: disk::read_if_there(&path, LIMIT)?, path, backed_up: false });
+        let place =
+            |path: PathBuf| Ok(Place { known: disk::read_if_there(&path, limits::TEXT)?, path, backed_up: false });
         let places: Vec<_> =
             beside.into_iter().chain([home.join("game.srm")]).map(place).collect::<anyhow::Result<_>>()?;
         let found = places.iter().rev().filter(|place| place.known.is_some());
@@ -85,7 +85,7 @@ impl SaveFile {
 
     fn write_to(&mut self, index: usize, bytes: &[u8], notices: &Notices) -> anyhow::Result<()> {
         let place = &mut self.places[index];
-        if let Some(old) = disk::read_if_there(&place.path, LIMIT)?.filter(|old| old != bytes) {
+        if let Some(old) = disk::read_if_there(&place.path, limits::TEXT)?.filter(|old| old != bytes) {
             let foreign = place.known.as_ref() != Some(&old);
             if foreign || self.protect {
                 let kept = self.home.join(format!("replaced-{:08x}.srm", crc32fast::hash(&old)));

@@ -101,8 +101,9 @@ impl Walk {
         for path in std::mem::take(&mut self.doubtful) {
             if disk::read(&path, limits::ROM).is_ok_and(|bytes| Rom::parse(&bytes).is_ok()) {
                 self.add(path)?;
-                self.send()?;
             }
+            // Even with nothing to send, this tells whether anyone still listens.
+            self.send()?;
         }
         Some(())
     }
@@ -130,6 +131,7 @@ impl Walk {
                 self.add(path)?;
             } else if (0x8000..=limits::ROM as u64).contains(&about.len())
                 && about.len() % 512 == 0
+                && self.doubtful.len() < MOST_GAMES
                 && !has_extension(&path, &["srm", "bak"])
             {
                 self.doubtful.push(path);
@@ -149,8 +151,11 @@ impl Walk {
     }
 
     fn send(&mut self) -> Option<()> {
+        let has_news = !self.batch.is_empty();
         self.sender.send(std::mem::take(&mut self.batch)).ok()?;
-        self.notices.wake_ui();
+        if has_news {
+            self.notices.wake_ui();
+        }
         Some(())
     }
 }

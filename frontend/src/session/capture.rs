@@ -20,11 +20,7 @@ pub(super) struct Wav {
 }
 
 fn write_png(path: &Path, picture: &Picture) -> anyhow::Result<()> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, picture.width as u32, picture.height as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header()?.write_image_data(&picture.to_rgb())?;
-    disk::write(path, &bytes)
+    disk::write(path, &picture.to_png()?)
 }
 
 impl Session {

@@ -80,6 +80,8 @@ pub struct Session {
     run_ahead_from: Snapshot,
     last_checkpoint: Instant,
     has_run: bool,
+    /// The console is where a movie left it, with the movie's save, and the user has yet to play on.
+    is_after_movie: bool,
     /// Held so that another copy of the player can tell that this game is open.
     _presence: Option<File>,
 }
@@ -127,6 +129,7 @@ impl Session {
             last_saved_slot: None,
             last_checkpoint: Instant::now(),
             has_run: false,
+            is_after_movie: false,
             _presence: presence,
         };
         let notices = session.services.notices.clone();
@@ -162,6 +165,8 @@ impl Session {
         self.run_with_script(|console| hd.run_frame(console, shown && ahead == 0));
         self.hd = hd;
         self.has_run = true;
+        self.is_after_movie &= controllers.pads.iter().all(|pad| pad.is_empty())
+            && controllers.pointers.iter().all(|pointer| pointer.buttons.is_empty());
         self.record_sound();
         self.offer_leniency();
         if self.is_own_game() {

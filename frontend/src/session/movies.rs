@@ -77,8 +77,7 @@ impl Session {
             Some(Tape::Playing { .. }) => {
                 self.return_to_own_leniency();
                 self.battery.replaced(self.console.save_ram());
-                // Where the movie ends is not where the user left off, until they play on from it.
-                self.has_run = false;
+                self.is_after_movie = true;
             }
             None => return,
         }

@@ -44,7 +44,7 @@ impl Session {
 
     /// Whether the game on the console is the user's own, and so is saved.
     pub(super) fn is_own_game(&self) -> bool {
-        !self.is_playing_movie() && !self.is_guest()
+        !self.is_playing_movie() && !self.is_after_movie && !self.is_guest()
     }
 
     pub fn host(&mut self, address: SocketAddr, players: u8) -> anyhow::Result<Code> {

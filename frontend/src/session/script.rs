@@ -8,7 +8,7 @@ use supercycle::Console;
 use supercycle_formats::limits;
 use supercycle_formats::movie::Input;
 use supercycle_formats::symbols::Symbols;
-use supercycle_script::{Access, Options, Overlay, SOURCE_LIMIT, Script};
+use supercycle_script::{Access, Options, Overlay, PATIENCE, SOURCE_LIMIT, Script};
 
 use super::{Session, Tape};
 use crate::disk;
@@ -30,6 +30,15 @@ impl Session {
             Ok(Script::load(&name, &disk::read(path, SOURCE_LIMIT)?, options)?)
         };
         let mut script = load().with_context(|| format!("{} was not run", path.display()))?;
+        let writer = self.services.writer.clone();
+        script.when_stuck(PATIENCE, move || {
+            eprintln!(
+                "The player has to close: its script has been stuck in one call for {} seconds",
+                PATIENCE.as_secs()
+            );
+            writer.wait();
+            std::process::exit(1);
+        });
         script.allow(self.script_access());
         self.script.insert(script).start(&mut self.console);
         self.heed_script();

@@ -152,6 +152,7 @@ impl Session {
         let before = self.moment();
         self.console.load_state(&moment.state)?;
         self.stop_movie();
+        self.is_after_movie = false;
         (self.before_load, self.picture) = (Some(before), moment.picture);
         self.history.cut();
         self.battery.replaced(self.console.save_ram());

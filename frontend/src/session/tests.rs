@@ -172,6 +172,25 @@ fn a_movie_recorded_with_rewinds_and_a_reset_replays_and_touches_no_save() {
 }
 
 #[test]
+fn a_movie_watched_to_its_end_is_where_the_user_left_off_only_if_they_play_on() {
+    for (buttons, is_kept) in [(NONE, false), (Buttons::A, true)] {
+        let home = Home::new();
+        let mut session = at_title(&home);
+        session.record_movie(true);
+        run(&mut session, NONE, 5);
+        session.stop_movie();
+        session.undo_load().unwrap();
+        session.play_movie(&home.path("home/movies/road 001.scmovie")).unwrap();
+        run(&mut session, NONE, 7);
+        run(&mut session, buttons, 1);
+        session.put_away();
+        // The title is at frame 30. The movie starts from power-on, and 7 + 1 frames run.
+        let resumed_at = open(&home, "road.sfc", BUILT_IN).console.frame_count();
+        assert_eq!(resumed_at, if is_kept { 8 } else { 30 });
+    }
+}
+
+#[test]
 fn cheats_beside_the_rom_take_effect() {
     let home = Home::new();
     home.file("road.cht", b"cheat0_code = \"7E0002:42\"\ncheat0_enable = true");

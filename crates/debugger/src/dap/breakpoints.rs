@@ -81,10 +81,12 @@ impl Session {
         self.replace(Group::Source(path), wanted, |session, at| {
             let &file = files.first().ok_or("this file is not in the debug file")?;
             let wanted = at.line.saturating_add(1 - session.origin[0]);
-            let found: Vec<_> =
-                files.iter().filter_map(|&file| session.debugger.breakpoints_for_line(file, wanted)).collect();
-            let line = found.iter().map(|found| found.0).min().ok_or("there is no code on this line or after it")?;
-            let places = found.into_iter().filter(|found| found.0 == line).flat_map(|found| found.1).collect();
+            let line_in = |file| Some(session.debugger.program().code_from(file, wanted).first()?.number);
+            let line =
+                files.iter().copied().filter_map(line_in).min().ok_or("there is no code on this line or after it")?;
+            let with_line = files.iter().filter(|&&file| line_in(file) == Some(line));
+            let found = with_line.filter_map(|&file| session.debugger.breakpoints_for_line(file, line));
+            let places = found.flat_map(|found| found.1).take(MAX_BREAKPOINTS + 1).collect();
             let warning = session.sources.has_changed(file).then_some("this file has changed since it was assembled");
             Ok((places, json!({ "line": session.client_line(line), "message": warning })))
         })

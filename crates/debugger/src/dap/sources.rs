@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use supercycle_formats::limits;
 
 use super::Host;
 use crate::Program;
@@ -35,6 +36,7 @@ impl Sources {
         let mut sources = Self::default();
         for (index, file) in (0..).zip(program.files().iter().take(MAX_FILES)) {
             let name = PathBuf::from(file.name.replace('\\', "/"));
+            let roots = if limits::is_on_network(&file.name) { &[] } else { &roots[..] };
             let existing =
                 roots.iter().map(|root| root.join(&name)).filter_map(|path| Some((host.identify(&path)?, path)));
             // Of two with the name, the one that has the recorded size.

@@ -100,6 +100,40 @@ fn stop(reason: &str, thread: i64, line: &str) -> (String, i64, String) {
 }
 
 #[test]
+fn a_debug_file_cannot_multiply_a_breakpoint_or_name_another_machine() {
+    struct Crafted;
+    impl Host for Crafted {
+        fn load(&mut self, _: &Launch) -> Result<Target, String> {
+            // One file is recorded 2,000 times, and 8 of the records have 2,000 spans each on its first line.
+            let mut file = "version major=2\nseg id=0,name=,start=32768,size=4000,ooffs=0\n".to_owned();
+            let spans = (0..2000).map(|id| id.to_string()).collect::<Vec<_>>().join("+");
+            for id in 0..2000 {
+                let (name, spans) = (if id == 0 { r"\\host\m.s" } else { "m.s" }, if id < 9 { &spans } else { "0" });
+                file += &format!("span id={id},seg=0,start={id},size=1\nfile id={id},name={name},size=1\n");
+                file += &format!("line file={id},line=1,span={spans}\n");
+            }
+            Ok(Target { console: console("sa1"), symbols: Some(("a.dbg".into(), file.into())), movie: None })
+        }
+
+        fn identify(&self, path: &Path) -> Option<(PathBuf, u64)> {
+            assert!(!path.to_string_lossy().contains("host"));
+            Some(("m.s".into(), 1))
+        }
+
+        fn save_picture(&mut self, path: &Path, picture: &Picture) -> Result<(), String> {
+            Files.save_picture(path, picture)
+        }
+    }
+    let mut client =
+        Client { server: Server::new(Box::leak(Box::new(Crafted))), events: Vec::new(), sources: "".into() };
+    client.ask("initialize", json!({}));
+    client.ask("launch", json!({ "program": "a" }));
+    let refusal =
+        client.response("setBreakpoints", json!({ "source": { "path": "m.s" }, "breakpoints": [{ "line": 1 }] }));
+    assert!(refusal["message"].as_str().unwrap().contains("4096"), "{refusal}");
+}
+
+#[test]
 fn a_session_breaks_steps_and_changes_variables() {
     let mut client = Client::launch("game", false);
     assert_eq!(client.break_at("main.s", "jsr read_pad", Some("{frame} == 2"))["verified"], true);

@@ -71,9 +71,14 @@ pub fn attach(mut rom: Rom, game: Option<&Path>, folders: &[PathBuf]) -> Result<
     Ok((rom, companions))
 }
 
+/// Whether a folder holds any MSU-1 pack. [`attach`] lists the game's folder, which a caller with many ROMs can spare.
+pub fn has_packs(folder: &Path) -> bool {
+    entries(folder).iter().any(|path| path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("msu")))
+}
+
 /// The entries of a folder, in order. One that cannot be read has none.
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
+    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }

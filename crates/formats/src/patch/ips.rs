@@ -28,7 +28,10 @@ pub fn apply(patch: &[u8], source: &[u8]) -> Result<Vec<u8>, PatchError> {
             0 => (big_endian(take(&mut data, 2)?), true),
             length => (length, false),
         };
-        budget = budget.checked_sub(length).filter(|_| offset + length <= limits::ROM).ok_or(PatchError::TooLarge)?;
+        if offset + length > limits::ROM {
+            return Err(PatchError::TooLarge);
+        }
+        budget = budget.checked_sub(length).ok_or(PatchError::Damaged("it writes more than 256 MiB in all"))?;
         out.resize(out.len().max(offset + length), 0);
         let target = &mut out[offset..offset + length];
         if is_run {

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::MAX_NAME;
+pub use super::MAX_SYMBOLS;
+
 /// Records in a file, and pairs of a line and a span.
 pub const MAX_RECORDS: usize = 8_000_000;
-/// Symbols in a file.
-pub const MAX_SYMBOLS: usize = 1_000_000;
 /// Segments in a file.
-pub const MAX_SEGMENTS: usize = 65_536;
+pub const MAX_SEGMENTS: usize = 4096;
 /// Bytes in a name with its scopes. Outer scopes that do not fit are left out.
 pub const MAX_SCOPED_NAME: usize = 128;
 
@@ -24,7 +25,9 @@ pub enum DebugFileError {
     #[error("its line {0} is damaged")]
     Damaged(usize),
     /// It is past a limit.
-    #[error("it has more than {MAX_RECORDS} records, {MAX_SYMBOLS} symbols or {MAX_SEGMENTS} segments")]
+    #[error(
+        "it has more than {MAX_RECORDS} records, {MAX_SYMBOLS} symbols, {MAX_SEGMENTS} segments or {MAX_NAME} bytes in a name"
+    )]
     TooMany,
 }
 
@@ -248,14 +251,18 @@ impl DebugFile {
                 return Err(DebugFileError::TooMany);
             }
             fields.read(rest.trim_start());
+            if fields.text("name").is_some_and(|name| name.len() > MAX_NAME) {
+                return Err(DebugFileError::TooMany);
+            }
             records.add(kind, &fields).ok_or(DebugFileError::Damaged(index + 1))?;
         }
-        let pairs = records.lines.iter().flat_map(|line| line.3.split('+').map(move |span| (line, span)));
-        let lines = pairs.filter_map(|(&(file, number, kind, _), span)| records.line(file, number, kind, span));
-        let lines: Vec<Line> = lines.take(MAX_RECORDS + 1).collect();
-        if lines.len() > MAX_RECORDS {
+        let count = |spans: &str| 1 + spans.bytes().filter(|&byte| byte == b'+').count();
+        if records.lines.iter().map(|line| count(line.3)).sum::<usize>() > MAX_RECORDS {
             return Err(DebugFileError::TooMany);
         }
+        let pairs = records.lines.iter().flat_map(|line| line.3.split('+').map(move |span| (line, span)));
+        let lines =
+            pairs.filter_map(|(&(file, number, kind, _), span)| records.line(file, number, kind, span)).collect();
         let symbols = records.symbols.iter().map(|raw| records.symbol(raw)).collect();
         Ok(Self { lines, symbols, ..records.file })
     }
@@ -304,7 +311,11 @@ sym\tid=3,name=\"other\",scope=0,type=imp,exp=0
         assert_eq!(parse("version\tmajor=1,minor=0"), Err(DebugFileError::Version));
         assert_eq!(parse(&FILE.replace("start=0x808000", "start=far")), Err(DebugFileError::Damaged(7)));
         let segments = "seg\tid=0,name=\"\",start=0,size=0\n".repeat(MAX_SEGMENTS + 2);
-        assert_eq!(parse(&(FILE.to_owned() + &segments)), Err(DebugFileError::TooMany));
+        let (name, spans) =
+            (FILE.replace("DOWN", &"a".repeat(MAX_NAME + 1)), FILE.replace("+9", &"+".repeat(MAX_RECORDS)));
+        for file in [FILE.to_owned() + &segments, name, spans] {
+            assert_eq!(parse(&file), Err(DebugFileError::TooMany));
+        }
         let looped = parse(&FILE.replace("\"main\",parent=0", "\"main\",parent=1")).unwrap();
         assert!(looped.symbols[0].name.ends_with("main::main::again"));
     }

@@ -125,3 +125,11 @@ proptest! {
         prop_assert!(apply(&patch, b"the source", None).is_err());
     }
 }
+
+/// 5,000 runs of 65,535 bytes are 312 MiB.
+#[test]
+fn an_ips_patch_that_writes_one_place_for_ever_is_refused() {
+    let endless = [&b"PATCH"[..], &b"\0\0\0\0\0\xFF\xFF\x01".repeat(5000), b"EOF"].concat();
+    let error = supercycle_formats::patch::apply(&endless, &[0; 0x8000], None).unwrap_err();
+    assert!(error.to_string().contains("256 MiB in all"), "{error}");
+}

@@ -124,7 +124,8 @@ pub struct View<'a> {
 
 /// An address in hexadecimal or a symbol, with an optional `+offset` in decimal.
 pub fn address(text: &str, symbols: &Symbols) -> Result<u32> {
-    let (base, offset) = text.trim().split_once('+').unwrap_or((text.trim(), "0"));
+    let (base, offset) = text.split_once('+').unwrap_or((text, "0"));
+    let (base, offset) = (base.trim(), offset.trim());
     let number = || u32::from_str_radix(&base.trim_start_matches("0x").replace(['$', ':'], ""), 16).ok();
     let base =
         symbols.address(base)?.or_else(number).with_context(|| format!("{base:?} is no address or known symbol"))?;
@@ -169,10 +170,10 @@ impl Condition {
                 ("pc", _) => Kind::ProgramCounter(address(value, symbols)?),
                 ("text", _) if !value.is_empty() => Kind::Text(value.into()),
                 ("picture", _) => {
-                    let path = folder.join(value);
+                    let path = folder.join(value.trim());
                     Kind::Picture { golden: path.exists().then(|| pictures::read_png(&path)).transpose()?, path }
                 }
-                ("frames", _) => Kind::Frames(folder.join(value)),
+                ("frames", _) => Kind::Frames(folder.join(value.trim())),
                 ("hash", _) => {
                     let mut words = value.split_whitespace();
                     let area = words.next().unwrap_or_default().parse()?;
@@ -283,7 +284,7 @@ impl Condition {
     /// Rewrites its golden file from the run. Returns whether it has one.
     pub fn bless(&self, recording: &Recording) -> Result<bool> {
         let (path, bytes) = match (&self.kind, recording.pictures.back(), &recording.frame_hashes) {
-            (Kind::Picture { path, .. }, Some(picture), _) => (path, files::png(picture)?),
+            (Kind::Picture { path, .. }, Some(picture), _) => (path, picture.to_png()?),
             (Kind::Frames(path), _, Some(lines)) => (path, lines.clone().into_bytes()),
             _ => return Ok(false),
         };

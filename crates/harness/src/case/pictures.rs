@@ -75,7 +75,7 @@ impl Evidence {
         });
         let all = [("expected", expected), ("actual", Some(actual)), ("difference", marked.as_ref())];
         let encode = |(name, picture): (&str, Option<&Picture>)| {
-            Some(files::png(picture?).map(|png| (name.into(), BASE64_STANDARD.encode(png))))
+            Some(picture?.to_png().map(|png| (name.into(), BASE64_STANDARD.encode(png))).map_err(Into::into))
         };
         all.into_iter().filter_map(encode).collect::<Result<_>>().map(Self)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use supercycle::Console;
 use supercycle_formats::symbols::Symbols;
-use supercycle_script::{Access, Options, SOURCE_LIMIT, Script, Traps};
+use supercycle_script::{Access, Options, PATIENCE, SOURCE_LIMIT, Script, Traps};
 
 use super::Case;
 use super::watcher::Watcher;
@@ -17,6 +17,11 @@ pub fn start(case: &Case, symbols: &Symbols, console: &mut Console) -> Result<Op
         let options = Options { trusted: case.trust_script, symbols: symbols.clone() };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut script = Script::load(&name, &files::read(path, SOURCE_LIMIT)?, options)?;
+        let shown = format!("{path:?}");
+        script.when_stuck(PATIENCE, move || {
+            eprintln!("error: {shown} has been stuck in one call for {} seconds", PATIENCE.as_secs());
+            std::process::exit(2);
+        });
         script.allow(if case.movie.is_some() { Access::Watch } else { Access::Change });
         script.start(console);
         Ok(script)

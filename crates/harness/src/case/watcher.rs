@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use supercycle::apu::spc700::Spc700;
 use supercycle::wdc65816::{Step, disassemble};
-use supercycle::{BusAccess, Console, Cpu, Observer, apu, ppu};
+use supercycle::{BusAccess, Console, Cpu, NextStep, Observer, apu, ppu};
 use supercycle_formats::symbols::Symbols;
 use supercycle_script::Traps;
 
@@ -76,6 +76,10 @@ impl<const SOUND: bool> apu::Observer for Watcher<SOUND> {
 }
 
 impl<const SOUND: bool> Observer for Watcher<SOUND> {
+    fn before_step(&mut self, cpu: &Cpu, next: NextStep) {
+        self.traps.before_step(cpu, next);
+    }
+
     fn pauses(&mut self, cpu: &Cpu) -> bool {
         // Mirrors share their low bits, which rules out nearly every address at once.
         self.traps.pauses(cpu)

@@ -47,7 +47,7 @@ impl Host for Disk {
                 path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")),
                 "the name must end in .png"
             );
-            files::write(path, &files::png(picture)?)
+            files::write(path, &picture.to_png()?)
         };
         save().map_err(|error| format!("{error:#}"))
     }

@@ -85,7 +85,7 @@ type Memory = Box<dyn Fn(&Console) -> Vec<u8>>;
 
 fn memory(name: &str, symbols: &Symbols) -> Result<Memory> {
     Ok(match name {
-        "wram" | "sram" | "vram" | "cgram" | "oam" | "aram" => {
+        _ if Console::MEMORY_NAMES.contains(&name) => {
             let name = name.to_owned();
             Box::new(move |console| console.memory_named(&name).unwrap_or_default().into())
         }
@@ -180,7 +180,7 @@ impl Arguments {
             let mut picture = Picture::default();
             picture.copy_from(console.frame());
             sinks.overlay.paint(&mut picture);
-            files::write(path, &files::png(&picture)?)?;
+            files::write(path, &picture.to_png()?)?;
         }
         self.save_state.iter().try_for_each(|path| files::write(path, &files::state(&console)))?;
         dumps

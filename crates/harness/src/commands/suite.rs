@@ -93,6 +93,10 @@ impl Arguments {
         };
         let baseline = self.baseline.as_ref().map(read_baseline).transpose()?;
         ensure!(self.core.as_ref().is_none_or(|core| core.is_file()), "there is no such core");
+        for report in [&self.junit, &self.json, &self.html].into_iter().flatten() {
+            let is_manifest = report.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("toml"));
+            ensure!(!is_manifest, "{} is named like a manifest, and a report would overwrite it", report.display());
+        }
         let verdicts = self.judge_all(&entries, out)?;
 
         if let Some(baseline) = baseline {

@@ -7,12 +7,15 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use sha1::{Digest, Sha1};
 use supercycle_formats::limits;
+use toml_parser::lexer::TokenKind::{Comma, Dot, Equals, LeftCurlyBracket, LeftSquareBracket};
 
 use crate::case::Case;
 use crate::files;
 
 const SUFFIX: &str = ".suite.toml";
 const SIZE_LIMIT: usize = 16 << 20;
+/// Keys, tables and items of lists. Parsing takes up to 2 KiB for each, and a case has about ten.
+const ITEM_LIMIT: usize = 500_000;
 /// Each case gets a copy of the defaults. This bounds the text of all those copies.
 const DEFAULTS_LIMIT: usize = 64 << 20;
 /// GitHub's longest owner, a slash, and its longest name.
@@ -139,6 +142,9 @@ fn read(path: &Path, suite: &str, roms: &Path) -> Result<Vec<Entry>> {
 
 /// The cases in the text of a manifest called `suite` that lies in `folder`.
 pub fn parse(text: &str, suite: &str, folder: &Path, roms: &Path) -> Result<Vec<Entry>> {
+    let kinds = toml_parser::Source::new(text).lex().map(|token| token.kind());
+    let mut items = kinds.filter(|kind| matches!(kind, Equals | Dot | Comma | LeftSquareBracket | LeftCurlyBracket));
+    ensure!(items.nth(ITEM_LIMIT).is_none(), "it has more than the limit of {ITEM_LIMIT} keys and values");
     let mut manifest: Manifest = toml::from_str(text)?;
     ensure!(
         manifest.defaults.to_string().len().saturating_mul(manifest.case.len()) <= DEFAULTS_LIMIT,

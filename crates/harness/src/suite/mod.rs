@@ -101,10 +101,14 @@ fn attempt(entry: &Entry, options: &Options) -> Result<Result<Outcome, String>> 
         "the ROM's board is {board}, not the manifest's"
     );
     ensure!(entry.basis.is_none() || rom.tier() != Tier::BestEffort, "a BestEffort board cannot back a scored case");
-    if options.bless {
+    // A known failure's goldens show what it should give, and not what it does.
+    let bless = options.bless && entry.known_failure.is_none();
+    if bless {
         let checks = case.checks(&entry.folder)?;
         let inside = |path: &std::path::Path| manifest::is_file_within(path, &entry.folder);
-        let is_golden = |path: &std::path::Path| path.extension().is_some_and(|kind| kind == "png" || kind == "frames");
+        let is_golden = |path: &std::path::Path| {
+            path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("png") || kind.eq_ignore_ascii_case("frames"))
+        };
         ensure!(
             checks.all().filter_map(|check| check.golden()).all(|path| inside(path) && is_golden(path)),
             "only .png and .frames files within the manifest's folder are blessed"
@@ -115,7 +119,12 @@ fn attempt(entry: &Entry, options: &Options) -> Result<Result<Outcome, String>> 
             Some(obstacle) => Ok(Err(obstacle.into())),
             None => on_core::run(peer, &case, &entry.folder).map(Ok),
         },
-        None => Ok(Ok(Trial::new(&case, rom, &entry.folder, options.bless)?.run(&mut ())?.0)),
+        None => {
+            let run = |bless| anyhow::Ok(Trial::new(&case, rom.clone(), &entry.folder, bless)?.run(&mut ())?.0);
+            let first = run(bless)?;
+            // Goldens come from the first seed, and the others must match them.
+            Ok(Ok(if bless && case.seeds.is_some() && first.ending == Ending::Passed { run(false)? } else { first }))
+        }
     }
 }
 

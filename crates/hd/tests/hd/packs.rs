@@ -129,3 +129,13 @@ fn an_image_that_is_cut_short_is_an_error() {
     // The last 24 bytes are the end of the stream, two checksums and the closing chunk.
     assert!((0..image.len() - 24).all(|length| load(&good, &image[..length]).is_err()));
 }
+
+/// 16 images of 4,096 pixels square reach the limit. These have only a header, so decoding one is another error.
+#[test]
+fn too_many_pixels_are_refused_before_any_is_decoded() {
+    let mut header = Vec::new();
+    drop(png::Encoder::new(&mut header, 4096, 4096).write_header());
+    let sheets = manifest("a.png", TILE) + &"[[sheet]]\nimage = 'a.png'\ntiles = []\n".repeat(16);
+    let error = load(&sheets, &header).unwrap_err().to_string();
+    assert!(error.contains("pixels in its images"), "{error}");
+}
