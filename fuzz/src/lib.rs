@@ -2,6 +2,7 @@
 #![allow(missing_docs, reason = "only the targets use it")]
 
 mod boards;
+mod busy;
 mod files;
 mod input;
 mod machines;
@@ -13,7 +14,7 @@ use std::sync::LazyLock;
 
 use supercycle::{Config, Console, Rom};
 
-use files::{graphics, rom, state, stored, text};
+use files::{graphics, rom, script, state, stored, text};
 use machines::{apu, chip, console, ppu, wdc65816};
 use messages::{dap, netplay};
 
@@ -63,6 +64,7 @@ pub const TARGETS: &[Target] = &[
     target("cheat", text::cheat, text::cheat_seeds),
     target("symbols", dap::symbols, dap::symbol_seeds),
     target("manifest", text::manifest, text::manifest_seeds),
+    target("script", script::run, script::seeds),
     target("remote", text::remote, text::remote_seeds),
     target("dap", dap::requests, dap::request_seeds),
     target("netplay", netplay::run, netplay::seeds),
@@ -73,7 +75,7 @@ pub const TARGETS: &[Target] = &[
     target("apu", apu::run, apu::seeds),
     target("ppu", ppu::run, ppu::seeds),
     target("console", console::run, console::seeds),
-    target("sa1", |bytes| chip::run(boards::SA1, bytes), chip::seeds),
+    target("sa1", |bytes| chip::run(boards::SA1, bytes), chip::sa1_seeds),
     target("superfx", |bytes| chip::run(boards::SUPER_FX, bytes), chip::seeds),
     target("cx4", |bytes| chip::run(boards::CX4, bytes), chip::seeds),
     target("dsp1", |bytes| chip::run(boards::DSP1, bytes), chip::seeds),

@@ -2,6 +2,7 @@
 
 pub mod graphics;
 pub mod rom;
+pub mod script;
 pub mod state;
 pub mod stored;
 pub mod text;

@@ -53,6 +53,9 @@ pub fn manifest(bytes: &[u8]) -> bool {
     let is_ready = |mut entry: manifest::Entry| {
         assert!(entry.blob.is_none() || entry.case.rom.strip_prefix(nowhere).is_ok_and(manifest::stays_inside));
         entry.case.symbols = None;
+        if let Some(Ok(script)) = entry.case.input.as_deref().map(str::parse::<supercycle_harness::script::Script>) {
+            _ = [0, 1, 7, u32::MAX.into()].map(|frame| script.at(frame));
+        }
         let mut conditions = entry.case.expect.iter().chain(&entry.case.until);
         !conditions.any(|text| text.contains("picture") || text.contains("frames"))
             && Trial::new(&entry.case, game(), nowhere, false).is_ok()

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use supercycle::cart::{Cartridge, Location};
 use supercycle::{Region, Rom};
 
-use crate::boards::Board;
+use crate::boards::{self, Board};
+use crate::busy;
 use crate::input::{Input, counted, noise};
 
 const ACCESSES: usize = 400;
@@ -53,9 +54,14 @@ pub fn run(board: Board, bytes: &[u8]) -> bool {
         last.get_or_insert_with(|| (board, program.into(), board.rom(program, program))).2.clone()
     });
     let [mut lazy, mut eager] = [(); 2].map(|()| Cartridge::new(rom.clone(), Region::Ntsc));
-    let mut now = 0;
-    for _ in 0..ACCESSES.min(input.0.len() / 7) {
+    // The ST018 takes this long to start.
+    let mut now = if board == boards::ST018 { 66_000 } else { 0 };
+    [&mut lazy, &mut eager].into_iter().for_each(|cartridge| cartridge.run_to(now));
+    let count = ACCESSES.min(input.0.len() / 7);
+    for _ in 0..count {
         let ([action, wait, value], address) = (input.array(), board.address(&mut input));
+        // The SPC7110 would spend all the time on skipping rows.
+        let value = if board == boards::SPC7110 && matches!(address, 0x4806 | 0x4807) { value & 3 } else { value };
         // No chip that watches the bus is left alone for longer than a line.
         let wait = 6 + u64::from(wait) * if action & 12 == 0 { 4 } else { 0 };
         eager.run_to(now + 4 + wait / 4 * 2);
@@ -71,9 +77,18 @@ pub fn run(board: Board, bytes: &[u8]) -> bool {
     }
     assert_eq!(lazy.state(), eager.state());
     lazy.validate(lazy.state(), now + 8).expect("a state that the chip has reached");
-    now > 0
+    count > 0
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
     (0..32).map(|seed| [counted(&noise(seed, 64 << (seed % 5))), noise(!seed, 7 * ACCESSES / 2)].concat()).collect()
+}
+
+/// Most of the SA-1's registers are its own CPU's to write, so these start a program that does.
+pub fn sa1_seeds() -> Vec<Vec<u8>> {
+    let write = |register: u8, value: u8| [13, 0, value, 0, register, 0, 0];
+    let start = [write(3, 0), write(4, 0x80), write(0, 0)].concat();
+    let running =
+        |seed| [counted(&busy::chip_code(boards::SA1, seed)), start.clone(), noise(!seed, 7 * ACCESSES / 2)].concat();
+    (0..48).map(running).chain(seeds()).collect()
 }

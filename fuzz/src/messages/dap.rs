@@ -78,9 +78,15 @@ pub fn request_seeds() -> Vec<Vec<u8>> {
         ("dataBreakpointInfo", json!({ "name": "score", "bytes": 2 })),
         ("setDataBreakpoints", json!({ "breakpoints": [{ "dataId": "16/2", "accessType": "write" }] })),
         ("stackTrace", json!({ "threadId": 1, "startFrame": 0, "levels": 9 })),
-        ("scopes", json!({ "frameId": 1 })),
-        ("variables", json!({ "variablesReference": 1, "start": 0, "count": 9 })),
-        ("setVariable", json!({ "variablesReference": 1, "name": "A", "value": "$12" })),
+        ("scopes", json!({ "frameId": 1000 })),
+        ("variables", json!({ "variablesReference": 1000, "start": 0, "count": 9 })),
+        ("variables", json!({ "variablesReference": 1002 })),
+        ("variables", json!({ "variablesReference": 1003 })),
+        ("setVariable", json!({ "variablesReference": 1000, "name": "A", "value": "$12" })),
+        ("setVariable", json!({ "variablesReference": 1002, "name": "score", "value": "$0012 (18)" })),
+        ("evaluate", json!({ "expression": "score", "context": "hover", "frameId": 2000 })),
+        ("evaluate", json!({ "expression": "/pad a start", "context": "repl" })),
+        ("evaluate", json!({ "expression": "/screenshot a.png", "context": "repl" })),
         ("evaluate", json!({ "expression": "({score} * 3 / a) << 2 == -1 || !x", "context": "repl" })),
         ("readMemory", json!({ "memoryReference": place, "offset": -3, "count": 9 })),
         ("writeMemory", json!({ "memoryReference": place, "offset": 3, "data": "AAEC" })),
@@ -89,7 +95,8 @@ pub fn request_seeds() -> Vec<Vec<u8>> {
             json!({ "memoryReference": "0x8003", "offset": 1, "instructionOffset": -2, "instructionCount": 9 }),
         ),
     ];
-    let motions = ["continue", "reverseContinue", "next", "stepIn", "stepOut", "stepBack", "pause", "threads"];
+    let motions =
+        ["continue", "reverseContinue", "next", "stepIn", "stepOut", "stepBack", "pause", "threads", "terminate"];
     let all = requests.into_iter().chain(motions.map(|command| (command, thread.clone())));
     let session = |(number, (command, arguments)): (usize, (&str, Value))| {
         let launch = line("launch", json!({ "program": "a".repeat(1 + number % 3), "stopOnEntry": true }));
@@ -99,7 +106,7 @@ pub fn request_seeds() -> Vec<Vec<u8>> {
             line("configurationDone", json!({})),
             line("stepIn", thread.clone()),
         ];
-        format!("{}\n{}", start.join("\n"), line(command, arguments)).into_bytes()
+        format!("{}\n{}\n{}", start.join("\n"), line(command, arguments), line("continue", thread.clone())).into_bytes()
     };
     let hello = line("initialize", json!({}));
     all.enumerate().map(session).chain([format!("Content-Length: {}\r\n\r\n{hello}", hello.len()).into()]).collect()
