@@ -57,6 +57,23 @@ fn bw_ram_is_protected_only_while_both_enables_are_off() {
     assert_eq!((bytes(&console, 0x40_0000), console.peek(0x40_0100)), ([3, 0xFF], 2));
 }
 
+/// BRK at $0180 pushes its bank, 0, and then the 1 of its return address over itself.
+#[test]
+fn an_instruction_that_overwrites_itself_runs_once() {
+    let program = cartridge(
+        5,
+        |_| {},
+        |sa1| {
+            sa1.store(0x0180, &[0, 0, STP])
+                .bytes(&[0xC2, 0x10])
+                .absolute(0xA2, 0x0181)
+                .bytes(&[0x9A])
+                .absolute(0x4C, 0x0180);
+        },
+    );
+    assert_lockstep_agrees(&program.rom(), Config::default(), 1, "BRK");
+}
+
 /// Kirby's Dream Land 3. The second start tries I-RAM without unlocking it.
 #[test]
 fn releasing_reset_ends_stp_and_locks_iram() {

@@ -89,7 +89,8 @@ impl DrawTarget for Pen<'_> {
 
     fn fill_solid(&mut self, area: &Rectangle, _: BinaryColor) -> Drawn {
         let area = area.intersection(&Rectangle::new(Point::zero(), self.size()));
-        for y in area.rows() {
+        // An area with no width is not clipped.
+        for y in area.rows().filter(|_| !area.is_zero_sized()) {
             let row = &mut self.overlay.0[y as usize * Overlay::WIDTH + area.top_left.x as usize..];
             row[..area.size.width as usize].iter_mut().for_each(|below| *below = over(self.colour, *below));
             self.pixels += u64::from(area.size.width);

@@ -166,6 +166,13 @@ fn drawing_is_clipped_blended_and_gone_by_the_next_frame() {
 }
 
 #[test]
+fn a_box_with_no_width_may_reach_past_the_last_row() {
+    assert!(
+        passes("draw.fill(0, 238, 0, 9) draw.box(9, 238, 0, 9)").overlay().pixels().iter().all(|pixel| pixel[3] == 0)
+    );
+}
+
+#[test]
 fn a_movie_limits_what_a_script_may_do() {
     for (access, pad) in [(Access::Press, Buttons::A), (Access::Watch, Buttons::empty())] {
         let mut script = Script::load("test.lua", b"snes.press('A') snes.write8(0, 1)", Options::default()).unwrap();

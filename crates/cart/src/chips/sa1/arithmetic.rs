@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use supercycle_plain::Register;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arithmetic {
     /// $2250.
     mode: u8,

@@ -1,11 +1,12 @@
 //! The SA-1's fast path: whole instructions that touch only memory, with no timer, DMA or interrupt in sight.
 //!
-//! An instruction that turns out to need more is dropped before it has changed anything that matters, and left to the
-//! processor's recorded attempts.
+//! An instruction that turns out to need more is dropped, with its writes taken back, and left to the processor's
+//! recorded attempts.
 
 use supercycle_wdc65816::{Access, Bus, Cpu, Pins};
 
 use super::Sa1;
+use super::arithmetic::Arithmetic;
 use super::memory::{PAGE, Side, Target};
 use super::processor::Processor;
 use super::timeline::{BW_RAM, HISTORY, IRAM, ROM, Timeline};
@@ -13,8 +14,8 @@ use super::timing::{Pace, Slots};
 use crate::Location;
 use crate::chips::{Goal, Memories};
 
-/// The most slots from an instruction's first write to its end.
-const AFTER_WRITE: u64 = 48;
+/// BRK and COP push this many bytes.
+const MOST_WRITES: usize = 4;
 
 /// Few instructions take more slots than this.
 const USUAL_LONGEST: u64 = 10;
@@ -44,6 +45,13 @@ impl Slots for &Timeline {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Replaced {
+    Nothing,
+    Memory(Target, u8),
+    Arithmetic(Arithmetic),
+}
+
 struct Stride<'a, 'm> {
     sa1: &'a mut Sa1,
     memories: &'a mut Memories<'m>,
@@ -53,8 +61,9 @@ struct Stride<'a, 'm> {
     pace: Pace,
     /// The memory that the program is in.
     resource: u8,
-    /// The instruction under way has written.
-    wrote: bool,
+    /// How many writes the instruction under way has made, and what they replaced.
+    writes: usize,
+    replaced: [Replaced; MOST_WRITES],
     /// The memories that have been used.
     used: u8,
     /// The end of an earlier pass of the loop that the program is in, if nothing was written since.
@@ -141,20 +150,39 @@ impl Stride<'_, '_> {
     }
 
     #[inline(never)]
-    fn write(&mut self, untimed: Untimed, address: u32, value: u8, modifies: bool) {
+    fn write(&mut self, untimed: Untimed, address: u32, value: u8) {
         let (mut pace, target) = (self.after(untimed), self.sa1.map.decode(address, Side::Sa1));
         pace.access(&mut &self.sa1.timeline, target.resource());
         (self.pace, self.anchor) = (pace, None);
-        let again = std::mem::replace(&mut self.wrote, true);
-        let margin = if again { 0 } else { AFTER_WRITE };
-        match (target, address as u16) {
-            _ if pace.time + margin > self.deadline => self.deadline = 0,
-            (Target::Registers, register @ 0x2250..=0x2254) => self.sa1.arithmetic.write(register - 0x2250, value),
-            (Target::Registers, 0x2255..=0x2257) => {}
-            (Target::Registers, _) => self.deadline = 0,
-            // A word that is half modified cannot be dropped. Its first byte was checked for both.
-            _ if !(again && modifies) && self.sa1.would_surprise(self.goal, target) => self.deadline = 0,
-            _ => self.sa1.map.write(self.memories, target, value, Side::Sa1),
+        self.replaced[self.writes % MOST_WRITES] = match (target, address as u16) {
+            _ if pace.time > self.deadline => return,
+            (Target::Registers, register @ 0x2250..=0x2254) => {
+                let before = self.sa1.arithmetic;
+                self.sa1.arithmetic.write(register - 0x2250, value);
+                Replaced::Arithmetic(before)
+            }
+            (Target::Registers, 0x2255..=0x2257) => Replaced::Nothing,
+            _ if matches!(target, Target::Registers) || self.sa1.would_surprise(self.goal, target) => {
+                return self.deadline = 0;
+            }
+            _ => {
+                let before = self.sa1.map.read(self.memories, target).unwrap_or(0);
+                self.sa1.map.write(self.memories, target, value, Side::Sa1);
+                Replaced::Memory(target, before)
+            }
+        };
+        self.writes += 1;
+    }
+
+    /// A dropped instruction runs again, and may have written over its own code or pointer.
+    #[inline(never)]
+    fn take_writes_back(&mut self) {
+        for replaced in self.replaced[..self.writes].iter().rev() {
+            match *replaced {
+                Replaced::Nothing => {}
+                Replaced::Memory(target, value) => self.sa1.map.write(self.memories, target, value, Side::Sa1),
+                Replaced::Arithmetic(arithmetic) => self.sa1.arithmetic = arithmetic,
+            }
         }
     }
 }
@@ -182,9 +210,9 @@ impl Bus for Cycles<'_, '_, '_> {
     }
 
     #[inline(always)]
-    fn write(&mut self, address: u32, value: u8, pins: Pins) {
+    fn write(&mut self, address: u32, value: u8, _: Pins) {
         let untimed = self.take_untimed();
-        self.stride.write(untimed, address, value, pins.lock);
+        self.stride.write(untimed, address, value);
         self.open_bus = value;
     }
 
@@ -229,8 +257,9 @@ impl Sa1 {
     #[inline(never)]
     fn stride_from_checkpoint(&mut self, memories: &mut Memories<'_>, deadline: u64, goal: &Goal<'_>) -> u64 {
         let Processor { mut cpu, pace, open_bus, .. } = self.processor;
+        let (writes, replaced) = (0, [Replaced::Nothing; MOST_WRITES]);
         let mut stride =
-            Stride { sa1: self, memories, goal, deadline, pace, resource: 0, wrote: false, used: 0, anchor: None };
+            Stride { sa1: self, memories, goal, deadline, pace, resource: 0, writes, replaced, used: 0, anchor: None };
         let untimed = Untimed { address: 0, fetches: 0, idles: 0 };
         let mut bus = Cycles { stride: &mut stride, untimed, code: 0, open_bus, signature: 0, repeated: false };
         // The program's page, and where that starts in its memory.
@@ -251,6 +280,7 @@ impl Sa1 {
             let stride = &mut *bus.stride;
             let mut pace = stride.after(bus.untimed);
             if pace.time > stride.deadline {
+                stride.take_writes_back();
                 return began;
             }
             pace.end_instruction(opcode, bus.untimed.idles > 0);
@@ -258,11 +288,11 @@ impl Sa1 {
             if bus.repeated {
                 stride.skip_passes(cpu);
             }
-            if stride.wrote || stride.pace.time >= checkpoint_due {
+            if stride.writes > 0 || stride.pace.time >= checkpoint_due {
                 std::hint::cold_path();
                 let processor = &mut stride.sa1.processor;
                 (processor.cpu, processor.pace, processor.open_bus) = (cpu, stride.pace, bus.open_bus);
-                stride.wrote = false;
+                stride.writes = 0;
                 checkpoint_due = (stride.pace.time + CHECKPOINT_SLOTS).min(deadline.saturating_sub(USUAL_LONGEST));
             }
         }
