@@ -106,7 +106,8 @@ impl Board {
         bank[0x7FD5..0x7FDB].copy_from_slice(&[map, chipset, 6, ram, 0, 0x33]);
         bank[0x7FFD] |= 0x80;
         let mapping = if matches!(map & 15, 1 | 10) { Mapping::HiRom } else { Mapping::LoRom };
-        let rom = Rom::parse_as(&tiled(&bank, self.size), mapping).unwrap();
+        // The code may happen to look like the header of an unsupported chip, behind a copier header.
+        let Ok(rom) = Rom::parse_as(&tiled(&bank, self.size), mapping) else { return self.rom(&[], inner) };
         match (self.extra, rom.missing_firmware()) {
             (Extra::Firmware, Some(kind)) => rom.with_firmware(&tiled(inner, kind.sizes().0 + kind.sizes().1)).unwrap(),
             (Extra::Msu1, _) => rom.with_msu1(Arc::new(OneFile([b"MSU1", inner].concat()))),

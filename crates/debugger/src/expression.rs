@@ -148,7 +148,7 @@ impl Parser<'_> {
             ".frame" => |context| context.frame as i64,
             ".clock" => |context| context.clock as i64,
             ".line" if has_beam => |context| context.beam().line.into(),
-            ".dot" if has_beam => |context| (context.beam().clock / 4).into(),
+            ".dot" if has_beam => |context| context.beam().dot().into(),
             _ => {
                 if let Some(register) = self.processor.register(name) {
                     return Ok(Node::Register(register));

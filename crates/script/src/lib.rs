@@ -32,7 +32,7 @@ mod traps;
 
 use std::time::Duration;
 
-use mlua::{Function, Lua, Thread};
+use mlua::{Function, Lua, LuaString, Thread};
 use supercycle::{Buttons, Console, Controllers};
 use supercycle_formats::movie::Input;
 use supercycle_formats::symbols::Symbols;
@@ -155,8 +155,9 @@ impl Script {
         canvas::install(&lua, &budget)?;
         let text = supercycle_formats::text(source);
         let load: Function = lua.globals().get("load")?;
-        let (chunk, problem): (_, Option<String>) = budget.spend(|| load.call((&*text, format!("@{name}"))))?;
-        let Some(chunk) = chunk else { return Err(mlua::Error::runtime(problem.unwrap_or_default()).into()) };
+        let (chunk, problem): (_, Option<LuaString>) = budget.spend(|| load.call((&*text, format!("@{name}"))))?;
+        let problem = problem.map(|text| text.to_string_lossy()).unwrap_or_default();
+        let Some(chunk) = chunk else { return Err(mlua::Error::runtime(problem).into()) };
         let main = lua.create_thread(chunk)?;
         Ok(Self { lua, budget, main: Some(main), error: None, traps: Traps::default() })
     }

@@ -96,6 +96,9 @@ fn a_mistake_names_its_line_and_cause() {
     fails("while true do snes.on_frame(print) end", "too many callbacks");
     let refusal = Script::load("bad.lua", b"\xEF\xBB\xBFx = 1\r\nx = = 2", Options::default()).err().unwrap();
     assert!(refusal.to_string().starts_with("bad.lua:2:"), "{refusal}");
+    // Lua's message ends with half of a character.
+    let refusal = Script::load("bad.lua", r"x = 'C:\été'".as_bytes(), Options::default()).err().unwrap();
+    assert!(refusal.to_string().starts_with("bad.lua:1: invalid escape"), "{refusal}");
 }
 
 #[test]

@@ -164,7 +164,7 @@ impl Session {
             self.history.cut();
             // The game may have saved in that frame. Only an edit in the past puts save RAM back in time.
             if self.console.frame_count() == next_frame {
-                self.battery.watch(self.console.save_ram(), Instant::now());
+                self.watch_battery();
             } else {
                 self.battery.replaced(self.console.save_ram());
             }

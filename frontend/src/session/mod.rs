@@ -169,9 +169,7 @@ impl Session {
             && controllers.pointers.iter().all(|pointer| pointer.buttons.is_empty());
         self.record_sound();
         self.offer_leniency();
-        if self.is_own_game() {
-            self.battery.watch(self.console.save_ram(), Instant::now());
-        }
+        self.watch_battery();
         self.movie_frame_done(input);
         if ahead > 0 {
             self.show_future(ahead);
@@ -180,6 +178,12 @@ impl Session {
         }
         if self.last_checkpoint.elapsed() >= CHECKPOINT {
             self.checkpoint();
+        }
+    }
+
+    fn watch_battery(&mut self) {
+        if self.is_own_game() {
+            self.battery.watch(self.console.save_ram(), Instant::now());
         }
     }
 

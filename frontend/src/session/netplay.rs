@@ -20,6 +20,7 @@ struct SetAside {
     picture: Picture,
     history: History,
     has_run: bool,
+    is_after_movie: bool,
 }
 
 pub struct Netplay {
@@ -72,6 +73,7 @@ impl Session {
             picture: self.picture.clone(),
             history: std::mem::take(&mut self.history),
             has_run: self.has_run,
+            is_after_movie: self.is_after_movie,
         };
         self.netplay = Some(Netplay { game, code: None, own: Some(Box::new(own)) });
         Ok(())
@@ -90,6 +92,7 @@ impl Session {
                 picture: self.picture,
                 history: self.history,
                 has_run: self.has_run,
+                is_after_movie: self.is_after_movie,
             } = *own;
         }
         self.apply_cheats();

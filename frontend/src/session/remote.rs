@@ -1,7 +1,5 @@
 //! Writes to memory by another program.
 
-use std::time::Instant;
-
 use supercycle_formats::remote::Place;
 
 use super::Session;
@@ -19,7 +17,7 @@ impl Session {
         }
         if place.write(&mut self.console, bytes)? {
             self.history.cut();
-            self.battery.watch(self.console.save_ram(), Instant::now());
+            self.watch_battery();
         }
         Ok(())
     }

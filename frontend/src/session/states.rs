@@ -36,6 +36,13 @@ fn undo_path(path: &Path) -> PathBuf {
 pub(super) struct Moment {
     state: Vec<u8>,
     picture: Picture,
+    is_of_movie: bool,
+}
+
+impl From<StateFile> for Moment {
+    fn from(file: StateFile) -> Self {
+        Self { state: file.console, picture: file.picture, is_of_movie: false }
+    }
 }
 
 impl Session {
@@ -54,7 +61,7 @@ impl Session {
 
     pub(super) fn write_state(&mut self, slot: Slot) {
         self.battery.flush();
-        let Moment { state, picture } = self.moment();
+        let Moment { state, picture, .. } = self.moment();
         let saved_at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
         let (game, path, save) = (self.game.id.clone(), slot.path(&self.folder), self.battery.file.clone());
         self.services.writer.queue(move |notices| {
@@ -92,8 +99,7 @@ impl Session {
     }
 
     pub fn load_state(&mut self, path: &Path) -> anyhow::Result<()> {
-        let loaded =
-            self.read_state(path).and_then(|file| self.go_to(Moment { state: file.console, picture: file.picture }));
+        let loaded = self.read_state(path).and_then(|file| self.go_to(file.into()));
         loaded.with_context(|| format!("{} was not loaded", path.display()))
     }
 
@@ -117,7 +123,7 @@ impl Session {
                 self.services.notices.say("Starting from the in-game save, which is newer than where you left off");
                 return Ok(());
             }
-            self.go_to(Moment { state: file.console, picture: file.picture })?;
+            self.go_to(file.into())?;
             self.services.notices.say("Resumed where you left off");
             Ok(())
         });
@@ -139,7 +145,8 @@ impl Session {
     }
 
     fn moment(&self) -> Moment {
-        Moment { state: self.state_bytes(), picture: self.picture.clone() }
+        let is_of_movie = self.is_playing_movie() || self.is_after_movie;
+        Moment { state: self.state_bytes(), picture: self.picture.clone(), is_of_movie }
     }
 
     /// Lets [`Self::undo_load`] come back to now.
@@ -152,7 +159,7 @@ impl Session {
         let before = self.moment();
         self.console.load_state(&moment.state)?;
         self.stop_movie();
-        self.is_after_movie = false;
+        self.is_after_movie = moment.is_of_movie;
         (self.before_load, self.picture) = (Some(before), moment.picture);
         self.history.cut();
         self.battery.replaced(self.console.save_ram());

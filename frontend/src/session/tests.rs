@@ -182,6 +182,8 @@ fn a_movie_watched_to_its_end_is_where_the_user_left_off_only_if_they_play_on() 
         session.undo_load().unwrap();
         session.play_movie(&home.path("home/movies/road 001.scmovie")).unwrap();
         run(&mut session, NONE, 7);
+        // The second is a redo.
+        (0..2).for_each(|_| session.undo_load().unwrap());
         run(&mut session, buttons, 1);
         session.put_away();
         // The title is at frame 30. The movie starts from power-on, and 7 + 1 frames run.

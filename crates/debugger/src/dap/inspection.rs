@@ -103,7 +103,7 @@ impl Session {
             })),
             "Console" => {
                 let (beam, frame) = (console.position(), console.frame_count());
-                let times = [("frame", frame), ("line", beam.line.into()), ("dot", (beam.clock / 4).into())];
+                let times = [("frame", frame), ("line", beam.line.into()), ("dot", beam.dot().into())];
                 let times = times.into_iter().chain([("clock", console.clock())]);
                 let memories = Space::ALL.into_iter().filter(|&space| self.debugger.size(space) > 0).map(|space| {
                     leaf(space.name(), format!("{} bytes", self.debugger.size(space)), Some(reference(space, 0)))

@@ -222,7 +222,7 @@ fn status(debugger: &Debugger) -> String {
         0 => String::new(),
         frames => format!(" ({frames} back)"),
     };
-    format!("{what}.  Frame {frame}{behind}, line {}, dot {}", beam.line, beam.clock / 4)
+    format!("{what}.  Frame {frame}{behind}, line {}, dot {}", beam.line, beam.dot())
 }
 
 fn toolbar(player: &mut Player, ui: &mut Ui, status: &str, requests: &mut Vec<Request>) {

@@ -101,8 +101,8 @@ impl State {
 }
 
 fn describe(look: &Look<'_>, write: &RegisterWrite) -> String {
-    let RegisterWrite { position: Position { line, clock }, register, value, .. } = *write;
+    let RegisterWrite { position: position @ Position { line, .. }, register, value, .. } = *write;
     let by = if write.by_dma { "DMA".into() } else { look.place(Processor::Cpu, write.from) };
     let name = register_name(register).unwrap_or_default();
-    format!("line {line:>3} dot {:>3}  {register:04X} {name:<8} = {value:02X}  {by}", clock / 4)
+    format!("line {line:>3} dot {:>3}  {register:04X} {name:<8} = {value:02X}  {by}", position.dot())
 }
