@@ -3,6 +3,7 @@
 use mlua::{AnyUserData, Error, FromLua, Lua, LuaString, Result, Table, Value, Variadic};
 use supercycle::{Buttons, Console, Controllers};
 use supercycle_formats::Picture;
+use supercycle_formats::symbols::MAX_NAME;
 
 use crate::budget::Budget;
 use crate::sandbox::expose;
@@ -30,7 +31,9 @@ impl FromLua for Address {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
         let address = match &value {
             Value::String(name) => {
-                let name = name.to_string_lossy();
+                let bytes = name.as_bytes();
+                // One byte past the longest name tells that it is none.
+                let name = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_NAME + 1)]);
                 let found = context(lua).symbols.address(&name).map_err(Error::external)?;
                 found.ok_or_else(|| Error::runtime(format!("there is no symbol {name:?}")))?.into()
             }

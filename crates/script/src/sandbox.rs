@@ -3,7 +3,7 @@
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib};
 
 use crate::budget::Budget;
-use crate::patterns;
+use crate::{ScriptError, patterns};
 
 /// The bytes that a script may hold.
 pub const MEMORY: usize = 256 << 20;
@@ -15,6 +15,9 @@ pub fn expose<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,
     function: impl Fn(&Lua, A) -> mlua::Result<R> + Send + 'static,
 ) -> mlua::Result<Function> {
+    // An error may quote any of the script's strings.
+    let shorten = |error: mlua::Error| mlua::Error::runtime(ScriptError::from(error));
+    let function = move |lua: &Lua, arguments| function(lua, arguments).map_err(shorten);
     lua.named_registry_value::<Function>(WRAPPER)?.call(lua.create_function(function)?)
 }
 

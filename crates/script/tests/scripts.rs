@@ -266,6 +266,18 @@ fn a_caught_error_is_a_string_whoever_raised_it() {
 }
 
 #[test]
+fn caught_errors_are_short_and_do_not_pile_up() {
+    passes(
+        r#"collectgarbage("stop")
+        local long, dropped = ("a"):rep(1 << 20), setmetatable({{}}, {__mode = "v"})
+        -- A message is cut at 4,096 bytes.
+        assert(#select(2, pcall(snes.address, long)) <= 4096 and #select(2, pcall(snes.press, long)) <= 4096)
+        for _ = 1, 1024 do pcall(snes.press, "jump") end
+        assert(dropped[1] == nil)"#,
+    );
+}
+
+#[test]
 fn compiling_counts_against_the_budget() {
     // 16 MiB are 16,384 pieces of some 30 steps each, and only 100,000 steps are left.
     let source =
