@@ -98,3 +98,18 @@ fn an_msu1_pack_is_read_in_place() {
     assert_eq!((pack.read(PackFile::Track(7), 1, &mut buffer), &buffer), (4, b"rack"));
     assert_eq!(pack.read(PackFile::Track(1), 0, &mut buffer), 0);
 }
+
+#[test]
+fn a_folder_has_packs_if_any_file_ends_in_msu() {
+    let folder = tempfile::tempdir().unwrap();
+    for (file, has_packs) in [("game.sfc", false), ("other.MSU", true)] {
+        std::fs::write(folder.path().join(file), "").unwrap();
+        assert_eq!(supercycle_formats::companions::has_packs(folder.path()), has_packs);
+    }
+}
+
+#[test]
+fn a_path_on_another_machine_is_known_with_either_slash() {
+    let paths = [r"\\host\a.s", "//host/a.s", r"\??\UNC\host\a.s", "/home/a.s", r"C:\a.s"];
+    assert_eq!(paths.map(supercycle_formats::limits::is_on_network), [true, true, true, false, false]);
+}
